@@ -1,0 +1,61 @@
+/*
+ * What tools see: a commit of the user's repository, the change under study, and edits. Nothing
+ * is written to the user's tree or .git, and nothing is opened until something is asked for.
+ */
+#pragma once
+
+#include <kflow/plugin.h>
+
+#include "base/json.h"
+
+typedef struct kf_workspace kf_workspace;
+
+/* The command line's --src, --rev, --patch and --worktree. */
+typedef struct {
+	const char *src;
+	const char *rev;
+	const char *patch;
+	bool worktree;
+} kf_workspace_options;
+
+/* Where saved workspaces are kept: content under an id that the workspace chooses. */
+typedef struct {
+	bool (*put)(void *data, const char *id, GBytes *content, GError **error);
+	GBytes *(*get)(void *data, const char *id, GError **error);
+	void *data;
+} kf_blob_store;
+
+/* Called once, when the repository is opened. SUMMARY says which commit and change were taken. */
+typedef bool kf_workspace_opened(kf_workspace *workspace, const char *summary, void *data,
+				 GError **error);
+
+/* Checks that the options go together, and reads the patch. Fails with KF_ERROR_INPUT. */
+kf_workspace *kf_workspace_new(const kf_workspace_options *options, GError **error);
+void kf_workspace_on_open(kf_workspace *workspace, kf_workspace_opened *opened, void *data);
+/* Opens the repository and applies the patch now, if that is not yet done. */
+bool kf_workspace_open(kf_workspace *workspace, GError **error);
+void kf_workspace_free(kf_workspace *workspace);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(kf_workspace, kf_workspace_free)
+
+/* A cheap copy with edits of its own. */
+kf_workspace *kf_workspace_fork(kf_workspace *workspace);
+/* Replaces the workspace's edits with those of FORK. */
+void kf_workspace_adopt(kf_workspace *workspace, kf_workspace *fork);
+/* Takes over what FORK has edited since it was equal to ORIGIN. Fails if both changed a file. */
+bool kf_workspace_merge(kf_workspace *workspace, kf_workspace *origin, kf_workspace *fork,
+			GError **error);
+
+/*
+ * Saves the base and the change, such that kf_workspace_restore() gives the same tree even after
+ * HEAD, the patch file or the working tree have moved on. If the workspace is not open yet, it
+ * saves the options and does not open it.
+ */
+json_t *kf_workspace_save(kf_workspace *workspace, const kf_blob_store *store, GError **error);
+kf_workspace *kf_workspace_restore(const json_t *saved, const kf_blob_store *store, GError **error);
+
+/* A hash of the edits, which is "" if there are none. Never opens the workspace. */
+const char *kf_workspace_edits_id(kf_workspace *workspace);
+/* Stores the edits under that id. */
+bool kf_workspace_save_edits(kf_workspace *workspace, const kf_blob_store *store, GError **error);
+bool kf_workspace_restore_edits(kf_workspace *workspace, const char *id, const kf_blob_store *store,
+				GError **error);
