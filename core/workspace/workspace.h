@@ -7,6 +7,7 @@
 #include <kflow/plugin.h>
 
 #include "base/json.h"
+#include "workspace/tree.h"
 
 typedef struct kf_workspace kf_workspace;
 
@@ -59,3 +60,30 @@ const char *kf_workspace_edits_id(kf_workspace *workspace);
 bool kf_workspace_save_edits(kf_workspace *workspace, const kf_blob_store *store, GError **error);
 bool kf_workspace_restore_edits(kf_workspace *workspace, const char *id, const kf_blob_store *store,
 				GError **error);
+
+/*
+ * Contents. Each of these opens the workspace if need be. What is const lasts until the next edit.
+ */
+
+/* The object folders, alternates included, as a NULL-terminated list. Applies no patch. */
+const char *const *kf_workspace_object_folders(kf_workspace *workspace, GError **error);
+
+/* For a cache key, see kf_tree_hash(). KFLOW_BASE fails at the boundary of a shallow clone. */
+const kf_tree *kf_workspace_tree(kf_workspace *workspace, kflow_side side, GError **error);
+/*
+ * The commit that a side's overlay lies on: its tree is kf_tree_root(). For KFLOW_BASE that is the
+ * base commit, or "" before a repository's first commit.
+ */
+const char *kf_workspace_commit(kf_workspace *workspace, kflow_side side, GError **error);
+
+/* As kflow_changes(), kflow_diff() and kflow_show_change(). A NUL follows the bytes. */
+json_t *kf_workspace_changes(kf_workspace *workspace, kflow_side from, kflow_side to,
+			     GError **error);
+GBytes *kf_workspace_diff(kf_workspace *workspace, kflow_side from, kflow_side to, const char *path,
+			  GError **error);
+GBytes *kf_workspace_show_change(kf_workspace *workspace, GError **error);
+
+/* As kflow_write() and kflow_remove(). Writing a file follows links, as reading does. */
+bool kf_workspace_write(kf_workspace *workspace, const char *path, uint32_t mode, const void *data,
+			size_t size, GError **error);
+bool kf_workspace_remove(kf_workspace *workspace, const char *path, GError **error);

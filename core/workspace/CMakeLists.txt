@@ -1,0 +1,1 @@
+kf_add_folders()
