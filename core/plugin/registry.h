@@ -34,3 +34,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(kf_registry, kf_registry_free)
 const kf_tool *kf_registry_find(const kf_registry *registry, const char *name, GError **error);
 /* All kf_tool, sorted by name. */
 const GPtrArray *kf_registry_tools(const kf_registry *registry);
+
+bool kf_tool_check_name(const char *name, GError **error);
