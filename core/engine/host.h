@@ -25,10 +25,21 @@ typedef struct {
 	kf_call_observer observer;
 
 	bool ends_turn; /* out: the tool called kflow_end_turn() */
+
+	/* The host's own count of what the plugin has asked for, which has limits. */
+	struct {
+		size_t attached, written;
+		gint64 progress_clock;
+	} used;
 } kf_call;
 
 /* CONFIG must outlive the host. */
 kf_host *kf_host_new(const kf_config *config);
+/*
+ * For a plugin's author: show what workers print, or run them, unconfined, under DEBUGGER, a
+ * command such as { "gdb", "--args", NULL } that must outlive the host.
+ */
+void kf_host_debug(kf_host *host, bool echo, const char *const *debugger);
 /* Ends all workers and sandboxes. */
 void kf_host_free(kf_host *host);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(kf_host, kf_host_free)

@@ -10,7 +10,8 @@ typedef struct {
 	unsigned need; /* the KFLOW_NEEDS_* that the plugin must have declared, or 0 */
 	/*
 	 * REQUEST comes from the plugin, so nothing in it is trusted. An error goes back to the
-	 * plugin. This runs in the calling task, and may wait.
+	 * plugin. This runs in the calling task, and may wait. call->workspace is the call's own
+	 * fork, whose edits count if the call succeeds and the tool is not read-only.
 	 */
 	bool (*serve)(kf_host *host, kf_call *call, const kf_message *request, kf_message *reply,
 		      GError **error);
