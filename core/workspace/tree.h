@@ -19,10 +19,14 @@ typedef struct {
 	char id[KF_ID_SIZE]; /* "" for a folder that the overlay reaches into */
 } kf_tree_entry;
 
+bool kf_tree_entry_equal(const kf_tree_entry *a, const kf_tree_entry *b);
+
 /* ROOT is the id of a git tree, or NULL for an empty one. OBJECTS may then be NULL too. */
 kf_tree *kf_tree_new(kf_objects *objects, const char *root);
 /* Copies no content. */
 kf_tree *kf_tree_copy(const kf_tree *tree);
+/* To edit all or nothing: edit a copy, then swap. */
+void kf_tree_swap(kf_tree *a, kf_tree *b);
 void kf_tree_free(kf_tree *tree);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(kf_tree, kf_tree_free)
 
@@ -41,6 +45,8 @@ void kf_tree_hash(const kf_tree *tree, char hash[KF_ID_SIZE]);
 bool kf_tree_stat(const kf_tree *tree, const char *path, kf_tree_entry *entry, GError **error);
 /* Follows all links, and returns the path at which ENTRY really lies. */
 char *kf_tree_resolve(const kf_tree *tree, const char *path, kf_tree_entry *entry, GError **error);
+/* The same for a path that need not exist yet. */
+char *kf_tree_resolve_for_writing(const kf_tree *tree, const char *path, GError **error);
 /* A file's content, followed by a NUL. Follows links. */
 GBytes *kf_tree_read(const kf_tree *tree, const char *path, GError **error);
 /* The content of a file or link of any tree that shares this one's objects. */
@@ -73,8 +79,16 @@ typedef struct {
 	int similarity;         /* of a rename, in percent; else 0 */
 } kf_change;
 
+void kf_change_free(kf_change *change);
+
 /* The files that differ (kf_change), in git's order, with no renames. Skips equal folders. */
 GPtrArray *kf_tree_compare(const kf_tree *from, const kf_tree *to, GError **error);
+/* The same, but it stops as soon as it has found more than LIMIT. */
+GPtrArray *kf_tree_compare_up_to(const kf_tree *from, const kf_tree *to, size_t limit,
+				 GError **error);
+/* Makes such CHANGES to TREE. The tree that they lead to must still exist, and share its objects.
+ */
+bool kf_tree_take(kf_tree *tree, const GPtrArray *changes, GError **error);
 
 /*
  * Passing a tree to another process

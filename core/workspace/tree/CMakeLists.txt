@@ -1,0 +1,1 @@
+kf_library(kf_tree kf_base kflow_plugin_api PkgConfig::git2 ${CMAKE_DL_LIBS})
