@@ -1,0 +1,1 @@
+kf_plugin(kf_ere kf_tree)

@@ -1,0 +1,1 @@
+kf_library(kf_ere kflow_plugin_lib PkgConfig::pcre2)

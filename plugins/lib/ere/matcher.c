@@ -1,0 +1,222 @@
+/*
+ * Nearly all source is short ASCII lines, which compiled code searches many at a time. Any other
+ * line is searched by itself. Where backtracking gets out of hand, PCRE2's DFA takes over: it is
+ * slower, but linear in the length of the line.
+ */
+#include "lib/ere/matcher.h"
+
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
+
+#include "lib/ere/ere.h"
+
+#define LONGEST_EXPRESSION 8192
+/* A match cannot be interrupted, so these bound the time between two looks at the clock. */
+#define WINDOW 8192
+#define BACKTRACK_LIMIT 10000
+#define LAST_RESORT_LIMIT 10000000
+#define DFA_WORKSPACE 8192
+
+struct kf_matcher {
+	pcre2_code *ascii, *unicode, *dfa;
+	pcre2_match_context *brief, *patient;
+	bool has_back_reference;
+	gint64 deadline;
+};
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(pcre2_match_data, pcre2_match_data_free)
+
+static pcre2_code *compile(const GPtrArray *alternatives, kf_pcre_dialect dialect, GError **error)
+{
+	static const uint32_t options[] = {
+		[KF_PCRE_ASCII] = PCRE2_MULTILINE | PCRE2_ALT_CIRCUMFLEX,
+		[KF_PCRE_UNICODE] = PCRE2_UTF | PCRE2_UCP | PCRE2_DOLLAR_ENDONLY,
+		[KF_PCRE_DFA] = PCRE2_UTF | PCRE2_UCP | PCRE2_DOLLAR_ENDONLY | PCRE2_ANCHORED |
+				PCRE2_NO_AUTO_POSSESS,
+	};
+	/* The DFA tries all starts in one pass. "(?|" numbers each alternative's groups from 1. */
+	g_autoptr(GString) text = g_string_new(dialect == KF_PCRE_DFA ? "(*LF)(?s:.*)" : "(*LF)");
+	PCRE2_SIZE offset;
+	int code;
+
+	for (unsigned i = 0; i < alternatives->len; i++) {
+		g_string_append(text, i ? "|" : "(?|");
+		kf_ere_write(alternatives->pdata[i], dialect, text);
+	}
+	g_string_append_c(text, ')');
+
+	pcre2_code *compiled = pcre2_compile((PCRE2_SPTR)text->str, text->len, options[dialect],
+					     &code, &offset, NULL);
+	if (!compiled)
+		g_set_error(error, KF_ERE_ERROR, 0,
+			    "it is too complex; use fewer or smaller repeats");
+	else if (dialect != KF_PCRE_DFA)
+		pcre2_jit_compile(compiled, PCRE2_JIT_COMPLETE);
+	return compiled;
+}
+
+static GPtrArray *parse_lines(const char *expression, GError **error)
+{
+	g_autoptr(GPtrArray) parsed = g_ptr_array_new_with_free_func((GDestroyNotify)kf_ere_free);
+
+	if (strlen(expression) > LONGEST_EXPRESSION) {
+		g_set_error(error, KF_ERE_ERROR, 0, "it is longer than %d bytes",
+			    LONGEST_EXPRESSION);
+		return NULL;
+	}
+	for (const char *at = expression;; at++) {
+		g_autofree char *line = g_strndup(at, strcspn(at, "\n"));
+		kf_ere *ere = kf_ere_parse(line, error);
+
+		if (!ere)
+			return NULL;
+		g_ptr_array_add(parsed, ere);
+		at += strlen(line);
+		if (!*at)
+			return g_steal_pointer(&parsed);
+	}
+}
+
+static pcre2_match_context *context_new(uint32_t limit)
+{
+	pcre2_match_context *context = pcre2_match_context_create(NULL);
+
+	pcre2_set_match_limit(context, limit);
+	pcre2_set_heap_limit(context, 32 * 1024);
+	return context;
+}
+
+kf_matcher *kf_matcher_new(const char *expression, GError **error)
+{
+	g_autoptr(GPtrArray) alternatives = parse_lines(expression, error);
+	g_autoptr(kf_matcher) matcher = g_new0(kf_matcher, 1);
+	uint32_t highest_reference;
+
+	if (!alternatives)
+		return NULL;
+	matcher->ascii = compile(alternatives, KF_PCRE_ASCII, error);
+	matcher->unicode = matcher->ascii ? compile(alternatives, KF_PCRE_UNICODE, error) : NULL;
+	matcher->dfa = matcher->unicode ? compile(alternatives, KF_PCRE_DFA, error) : NULL;
+	if (!matcher->dfa)
+		return NULL;
+
+	pcre2_pattern_info(matcher->ascii, PCRE2_INFO_BACKREFMAX, &highest_reference);
+	matcher->has_back_reference = highest_reference > 0;
+	matcher->brief = context_new(BACKTRACK_LIMIT);
+	matcher->patient = context_new(LAST_RESORT_LIMIT);
+	matcher->deadline = G_MAXINT64;
+	return g_steal_pointer(&matcher);
+}
+
+void kf_matcher_free(kf_matcher *matcher)
+{
+	pcre2_code_free(matcher->ascii);
+	pcre2_code_free(matcher->unicode);
+	pcre2_code_free(matcher->dfa);
+	pcre2_match_context_free(matcher->brief);
+	pcre2_match_context_free(matcher->patient);
+	g_free(matcher);
+}
+
+void kf_matcher_set_deadline(kf_matcher *matcher, gint64 deadline)
+{
+	matcher->deadline = deadline;
+}
+
+/* Nothing matches a byte that is not UTF-8, just as nothing matches a newline. */
+static char *mask_invalid_bytes(const char *line, size_t size)
+{
+	char *copy = g_memdup2(line, size), *end = copy + size;
+	const char *bad;
+
+	for (char *at = copy; at < end && !g_utf8_validate_len(at, end - at, &bad); at++) {
+		at += bad - at;
+		if (*at)
+			*at = '\n';
+	}
+	return copy;
+}
+
+static int match_patiently(const kf_matcher *matcher, PCRE2_SPTR line, size_t size,
+			   pcre2_match_data *data)
+{
+	int workspace[DFA_WORKSPACE];
+
+	if (matcher->has_back_reference)
+		return pcre2_match(matcher->unicode, line, size, 0, PCRE2_NO_JIT, data,
+				   size > WINDOW ? matcher->brief : matcher->patient);
+	return pcre2_dfa_match(matcher->dfa, line, size, 0, PCRE2_DFA_SHORTEST, data,
+			       matcher->patient, workspace, DFA_WORKSPACE);
+}
+
+static kf_match match_line(const kf_matcher *matcher, const char *line, size_t size,
+			   pcre2_match_data *data)
+{
+	g_autofree char *masked = mask_invalid_bytes(line, size);
+	PCRE2_SPTR subject = (PCRE2_SPTR)(masked ? masked : "");
+	int result = PCRE2_ERROR_MATCHLIMIT;
+
+	if (size <= WINDOW)
+		result = pcre2_match(matcher->unicode, subject, size, 0, 0, data, matcher->brief);
+	if (result < PCRE2_ERROR_NOMATCH)
+		result = match_patiently(matcher, subject, size, data);
+	if (result < PCRE2_ERROR_NOMATCH)
+		return KF_MATCH_TOO_COSTLY;
+	return result >= 0 ? KF_MATCH_FOUND : KF_MATCH_NONE;
+}
+
+static const char *skip_ascii(const char *at, const char *end)
+{
+	for (uint64_t words[4]; end - at >= (ptrdiff_t)sizeof(words); at += sizeof(words)) {
+		memcpy(words, at, sizeof(words));
+		if ((words[0] | words[1] | words[2] | words[3]) & 0x8080808080808080)
+			break;
+	}
+	while (at < end && !(*at & 0x80))
+		at++;
+	return at;
+}
+
+/* The end of as many whole ASCII lines as fit in a window, or NULL if not even one does. */
+static const char *window_end(const char *text, const char *end)
+{
+	const char *stop = skip_ascii(text, text + MIN(end - text, WINDOW));
+
+	return stop == end ? end : memrchr(text, '\n', stop - text);
+}
+
+kf_match kf_matcher_find(const kf_matcher *matcher, const char *text, const char *end,
+			 const char **line)
+{
+	g_autoptr(pcre2_match_data) data = pcre2_match_data_create(1, NULL);
+	const char *hard_until = text; /* a window that defeated the fast search */
+
+	while (g_get_monotonic_time() < matcher->deadline) {
+		const char *stop = text < hard_until ? NULL : window_end(text, end);
+
+		if (stop) {
+			int result = pcre2_match(matcher->ascii, (PCRE2_SPTR)text, stop - text, 0,
+						 0, data, matcher->brief);
+
+			if (result >= 0) {
+				*line = kf_line_start(text,
+						      text + *pcre2_get_ovector_pointer(data));
+				return KF_MATCH_FOUND;
+			}
+			if (result != PCRE2_ERROR_NOMATCH)
+				hard_until = g_steal_pointer(&stop);
+		}
+		if (!stop) {
+			stop = kf_line_end(text, end);
+			*line = text;
+
+			kf_match match = match_line(matcher, text, stop - text, data);
+			if (match != KF_MATCH_NONE)
+				return match;
+		}
+		if (stop == end)
+			return KF_MATCH_NONE;
+		text = stop + 1;
+	}
+	return KF_MATCH_TOO_COSTLY;
+}

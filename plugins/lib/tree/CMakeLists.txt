@@ -1,0 +1,1 @@
+kf_library(kf_tree kflow_plugin_lib)
