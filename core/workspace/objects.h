@@ -14,6 +14,9 @@ typedef struct kf_objects kf_objects;
 
 /* Opens FOLDERS, a NULL-terminated list, and nothing else: no repository, HOME or /etc. */
 kf_objects *kf_objects_open(const char *const *folders, GError **error);
+/* The same in two steps. Content may be held in between, but not read. */
+kf_objects *kf_objects_new(void);
+bool kf_objects_attach(kf_objects *objects, const char *const *folders, GError **error);
 kf_objects *kf_objects_ref(kf_objects *objects);
 void kf_objects_unref(kf_objects *objects);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(kf_objects, kf_objects_unref)

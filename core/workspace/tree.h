@@ -98,3 +98,5 @@ bool kf_tree_take(kf_tree *tree, const GPtrArray *changes, GError **error);
 GBytes *kf_tree_manifest(const kf_tree *tree);
 /* The overlay's content comes from the fetcher of OBJECTS, when it is read. */
 kf_tree *kf_tree_from_manifest(kf_objects *objects, GBytes *manifest, GError **error);
+/* The ids (const char *) of that content. They last until the next edit. */
+GPtrArray *kf_tree_overlay_ids(const kf_tree *tree);

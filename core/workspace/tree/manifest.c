@@ -20,6 +20,16 @@ GBytes *kf_tree_manifest(const kf_tree *tree)
 	return g_string_free_to_bytes(manifest);
 }
 
+GPtrArray *kf_tree_overlay_ids(const kf_tree *tree)
+{
+	GPtrArray *ids = g_ptr_array_new();
+
+	kf_each(kf_overlay_file, file, tree->overlay)
+		if (file->holder)
+			g_ptr_array_add(ids, file->entry.id);
+	return ids;
+}
+
 void kf_tree_hash(const kf_tree *tree, char hash[KF_ID_SIZE])
 {
 	if (tree->overlay->len == 0) {

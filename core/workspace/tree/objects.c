@@ -32,8 +32,9 @@ static void held_object_free(void *data)
 static git_odb *open_database(const kf_objects *objects, GError **error)
 {
 	g_autoptr(git_odb) database = NULL;
-	int status = git_odb_new(&database);
 
+	kf_libgit2_start();
+	int status = git_odb_new(&database);
 	for (GStrv folder = objects->folders; status == 0 && *folder; folder++)
 		status = git_odb_add_disk_alternate(database, *folder);
 	if (status < 0) {
@@ -44,21 +45,33 @@ static git_odb *open_database(const kf_objects *objects, GError **error)
 	return g_steal_pointer(&database);
 }
 
-kf_objects *kf_objects_open(const char *const *folders, GError **error)
+kf_objects *kf_objects_new(void)
 {
-	g_autoptr(kf_objects) objects = g_atomic_rc_box_new0(kf_objects);
+	kf_objects *objects = g_atomic_rc_box_new0(kf_objects);
 
-	kf_libgit2_start();
-	objects->folders = g_strdupv((GStrv)folders);
+	objects->folders = g_new0(char *, 1);
 	objects->idle_databases = g_async_queue_new_full((GDestroyNotify)git_odb_free);
 	objects->held = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, held_object_free);
 	g_mutex_init(&objects->lock);
+	return objects;
+}
+
+bool kf_objects_attach(kf_objects *objects, const char *const *folders, GError **error)
+{
+	g_strfreev(objects->folders);
+	objects->folders = g_strdupv((GStrv)folders);
 
 	git_odb *database = open_database(objects, error);
-	if (!database)
-		return NULL;
-	g_async_queue_push(objects->idle_databases, database);
-	return g_steal_pointer(&objects);
+	if (database)
+		g_async_queue_push(objects->idle_databases, database);
+	return database != NULL;
+}
+
+kf_objects *kf_objects_open(const char *const *folders, GError **error)
+{
+	g_autoptr(kf_objects) objects = kf_objects_new();
+
+	return kf_objects_attach(objects, folders, error) ? g_steal_pointer(&objects) : NULL;
 }
 
 kf_objects *kf_objects_ref(kf_objects *objects)

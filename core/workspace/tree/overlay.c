@@ -18,10 +18,9 @@ static void file_unref(void *file)
 
 kf_tree *kf_tree_new(kf_objects *objects, const char *root)
 {
-	static const char *const no_folders[] = { NULL };
 	kf_tree *tree = g_new0(kf_tree, 1);
 
-	tree->objects = objects ? kf_objects_ref(objects) : kf_objects_open(no_folders, NULL);
+	tree->objects = objects ? kf_objects_ref(objects) : kf_objects_new();
 	tree->overlay = g_ptr_array_new_with_free_func(file_unref);
 	g_strlcpy(tree->root, root ? root : KF_EMPTY_TREE, KF_ID_SIZE);
 	return tree;
