@@ -1,1 +1,1 @@
-kf_library(kf_tree_diff kf_tree)
+kf_library(kf_tree_diff kf_git_tree)
