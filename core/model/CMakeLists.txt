@@ -1,0 +1,1 @@
+kf_library(kf_model kf_base PkgConfig::curl)
