@@ -1,0 +1,2 @@
+kf_library(kf_mail kf_base)
+kf_add_folders()

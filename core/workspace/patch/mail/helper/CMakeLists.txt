@@ -1,0 +1,1 @@
+kf_helper(kflow-mail kf_base PkgConfig::gmime)
