@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/text.h"
 #include "base/util.h"
@@ -16,6 +17,10 @@ static int open_upwards(git_repository **git, const char *folder)
 					    "worktreeconfig" };
 
 	git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, extensions, G_N_ELEMENTS(extensions));
+#endif
+#if KF_LIBGIT2_SINCE(1, 5)
+	/* check_owner() does this, with a message that says what to do. */
+	git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 0);
 #endif
 	return git_repository_open_ext(git, folder, 0, NULL);
 }
@@ -52,41 +57,29 @@ static bool fail_to_open(const char *folder, int status, GError **error)
 		       reason);
 }
 
-#if KF_LIBGIT2_SINCE(1, 5)
-/* Git knows all the ways in which a user can have declared it safe. */
-static bool open_foreign(git_repository **repository, const char *folder, GError **error)
+static bool is_ours(const char *path)
+{
+	struct stat status;
+
+	return stat(path, &status) == 0 && status.st_uid == geteuid();
+}
+
+/* Git knows all the ways in which a user can have declared another's repository safe. */
+static bool check_owner(const kf_repo *repo, GError **error)
 {
 	g_auto(kf_git) git = { 0 };
 
-	git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 0);
-	int status = open_upwards(repository, folder);
-	git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 1);
-	kf_git_init(&git, folder);
-	if (status < 0)
-		return fail_to_open(folder, status, error);
+	if (is_ours(repo->path) && is_ours(git_repository_path(repo->git)))
+		return true;
+	kf_git_init(&git, repo->path);
 
 	g_autoptr(GBytes) trusted = kf_git_run(&git, NULL, "rev-parse", "--git-dir", NULL);
-	if (trusted)
-		return true;
-
-	g_autofree char *root = root_of(*repository);
-	g_autofree char *quoted = g_shell_quote(root);
-	return kf_fail(error, KF_ERROR_INPUT,
+	g_autofree char *quoted = g_shell_quote(repo->path);
+	return trusted ||
+	       kf_fail(error, KF_ERROR_INPUT,
 		       "the repository at %s belongs to another user; run kflow as its owner, or "
 		       "trust it with `git config --global --add safe.directory %s`",
-		       root, quoted);
-}
-#endif
-
-static bool open_repository(git_repository **git, const char *folder, GError **error)
-{
-	int status = open_upwards(git, folder);
-
-#if KF_LIBGIT2_SINCE(1, 5)
-	if (status == GIT_EOWNER)
-		return open_foreign(git, folder, error);
-#endif
-	return status == 0 || fail_to_open(folder, status, error);
+		       repo->path, quoted);
 }
 
 static int note_remote(const git_config_entry *entry, void *data)
@@ -152,12 +145,17 @@ static GStrv find_object_folders(const git_repository *git)
 kf_repo *kf_repo_open(const char *folder, GError **error)
 {
 	g_autoptr(kf_repo) repo = g_new0(kf_repo, 1);
+	int status = open_upwards(&repo->git, folder);
 
-	if (!open_repository(&repo->git, folder, error))
+	if (status < 0) {
+		fail_to_open(folder, status, error);
 		return NULL;
+	}
 	repo->path = root_of(repo->git);
 	repo->object_folders = find_object_folders(repo->git);
-	return check_complete(repo, error) ? g_steal_pointer(&repo) : NULL;
+	if (!check_owner(repo, error) || !check_complete(repo, error))
+		return NULL;
+	return g_steal_pointer(&repo);
 }
 
 void kf_repo_free(kf_repo *repo)

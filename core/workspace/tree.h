@@ -1,6 +1,6 @@
 /*
- * A git tree plus an overlay of written and removed files. The library kf_tree needs no repository,
- * so confined workers use it too.
+ * A git tree plus an overlay of written and removed files. The library kf_git_tree needs no
+ * repository, so confined workers use it too.
  *
  * Paths are relative to the root, which is "" or ".". A path that is missing, absolute, leads out
  * of the tree (by ".." or a link), loops or names .git is a KF_ERROR_MISTAKE. A function that takes
