@@ -173,7 +173,7 @@ static void give_up(const kf_model *model, const GError *cause, int failures, GE
 	else if (failures == 1)
 		kf_fail(error, code, "%s: %s", model->spec, cause->message);
 	else
-		kf_fail(error, code, "%s: %s; gave up after %d attempts", model->spec,
+		kf_fail(error, code, "%s: %s (gave up after %d attempts)", model->spec,
 			cause->message, failures);
 }
 
@@ -204,7 +204,7 @@ json_t *kf_exchange_run(const kf_exchange *exchange, GError **error)
 
 		/* A dead server is to give one message, and it will come in a moment. */
 		if (retry.kind != KF_RETRY_UNREACHABLE || model->has_answered)
-			report(exchange, "%s; trying again in %.1f s", cause->message, delay);
+			report(exchange, "%s (trying again in %.1f s)", cause->message, delay);
 		kf_sleep(delay, NULL);
 	}
 	return NULL;

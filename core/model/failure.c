@@ -18,7 +18,7 @@ static const char overflow[] =
 	"exceed_context_size|longer than the context length|prompt is too long|"
 	"exceed context limit|input token count.*exceeds the maximum|request too large for";
 static const char spent_quota[] =
-	"insufficient_quota|PerDay|per_day|daily|monthly|limit: 0(?![.\\d])|"
+	"insufficient_quota|PerDay|per_day|daily|monthly|limit: 0(?!\\.?\\d)|"
 	"\"quotaValue\": ?\"?0\\b";
 static const char spent_money[] =
 	"insufficient_quota|billing_error|credit balance|usage limit|spend(ing)? (limit|cap)";

@@ -227,7 +227,8 @@ void kf_http_free(kf_http *http)
 	curl_easy_cleanup(transfer->easy);
 	curl_slist_free_all(transfer->headers);
 	json_decref(http->headers);
-	g_string_free(http->body, true);
+	if (http->body)
+		g_string_free(http->body, true);
 	g_free(transfer);
 }
 

@@ -21,7 +21,7 @@ typedef enum {
 typedef struct {
 	long status;
 	json_t *headers; /* by their names in lower case */
-	GString *body;   /* what has come so far. The caller may empty it */
+	GString *body;   /* what has come so far. The caller may empty it, or at the end take it */
 	bool ended;
 	kf_http_fault fault;
 } kf_http;

@@ -1,0 +1,51 @@
+/* kflow_fetch(). */
+#include <kflow/plugin.h>
+
+#include "engine/service.h"
+#include "model/http.h"
+
+#define SIZE_LIMIT (256 << 20)
+#define REDIRECT_LIMIT 10
+/* Time in a service is not held against the plugin, so the service has limits of its own. */
+#define SILENCE_SECONDS 120
+#define TOTAL_SECONDS 1800
+
+static bool is_web_address(const char *url)
+{
+	const char *scheme = url ? g_uri_peek_scheme(url) : NULL;
+
+	return g_strcmp0(scheme, "http") == 0 || g_strcmp0(scheme, "https") == 0;
+}
+
+static bool fetch(G_GNUC_UNUSED kf_host *host, G_GNUC_UNUSED kf_call *call,
+		  const kf_message *request, kf_message *reply, GError **error)
+{
+	const char *url = kf_json_string(request->json, "url");
+	gint64 deadline = kf_deadline_in(TOTAL_SECONDS);
+
+	if (!is_web_address(url))
+		return kf_fail(error, KF_ERROR_MISTAKE, "only http and https URLs can be fetched");
+
+	g_autoptr(kf_http) http = kf_http_start(&(kf_http_request){
+		.url = url,
+		.limit = SIZE_LIMIT,
+		.redirects = REDIRECT_LIMIT,
+	});
+
+	while (!http->ended) {
+		/* Not KF_ERROR_TIMEOUT, which would be taken for the step's own. */
+		if (!kf_http_wait(http, MIN(deadline, kf_deadline_in(SILENCE_SECONDS)), error))
+			return kf_task_check(NULL) && kf_fail_as(error, KF_ERROR_FAILED);
+	}
+
+	reply->json = json_pack("{s:i}", "status", (int)http->status);
+	reply->bytes = g_string_free_to_bytes(g_steal_pointer(&http->body));
+	return true;
+}
+
+static const kf_service fetch_service = {
+	.name = "fetch",
+	.need = KFLOW_NEEDS_NETWORK,
+	.serve = fetch,
+};
+KF_SERVICE(fetch_service);
