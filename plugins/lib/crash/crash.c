@@ -77,9 +77,11 @@ kf_crash *kf_crash_parse(const char *text, size_t size)
 	if (!report)
 		return NULL;
 
-	g_autoptr(GPtrArray) suspects = kf_stack_suspects(report);
+	kf_suspects suspects = kf_stack_suspects(report);
+	g_autoptr(GPtrArray) frames = suspects.frames;
 	const kf_kind *kind = report->kind;
-	const char *function = kf_blame_function(kind, suspects);
+	const char *function =
+		kf_report_is_mixed(report) ? NULL : kf_blame_function(kind, &suspects);
 	kf_crash *crash = g_new0(kf_crash, 1);
 
 	kf_title_set(crash, report, function);
@@ -92,7 +94,7 @@ kf_crash *kf_crash_parse(const char *text, size_t size)
 	crash->alloc_frames = copy_stack(kf_stack_under(report, 0, alloc_heading));
 	crash->free_frames = copy_stack(kf_stack_under(report, 0, free_heading));
 	crash->other_frames = copy_stack(other_stack(report));
-	crash->guilty_file = kf_blame_file(report, suspects);
+	crash->guilty_file = kf_blame_file(report, frames);
 	set_needs(crash, kind);
 	return crash;
 }

@@ -32,11 +32,12 @@ static const struct {
 	{ KF_LINE_PC,
 	  "^\\s*(?:PC is at|(?:pc|epc|ERA) *:|NIP:?) (?:[0-9a-f]{8,16} )?" ADDRESS "?" PLACE },
 	{ KF_LINE_PC, "^\\s*Krnl PSW *: [0-9a-f ]+\\(" PLACE },
+	{ KF_LINE_PC, "^--- interrupt: \\w+ at " PLACE },
 	{ KF_LINE_LINK,
 	  "^\\s*(?:LR is at|(?:lr|ra) *:|LR:?) (?:[0-9a-f]{8,16} )?" ADDRESS "?" PLACE },
 	/* "WARNING: CPU: 0 PID: 1 at file.c:1 func+0x1/0x2", in both its orders */
 	{ KF_LINE_MENTION, "WARNING: .*(?::\\d+ |at )" PLACE },
-	{ KF_LINE_MENTION, "(?: at:| in|caller is|\\): ) ?" ADDRESS "?" PLACE },
+	{ KF_LINE_MENTION, "(?: at:| in:?|caller is|\\): ) ?" ADDRESS "?" PLACE },
 };
 
 /* "arch/x86/kvm/../../../virt/kvm/eventfd.c" and "./include/linux/list.h" in their plain form. */

@@ -3,12 +3,14 @@
 
 #include "lib/crash/report.h"
 
+#define MESSAGE_LINES 5
+
 /* clang-format off */
 static const char *const services[] = {
 	/* Inline helpers, and libraries. */
 	"\\.h$|^(?:lib|virt/lib|rust)/|^arch/\\w+/lib/",
 	/* Exceptions, interrupts, unwinding and page faults. */
-	"^arch/\\w+/(?:entry|mm)/|^kernel/entry/|^arch/\\w+/kernel/(?:traps|dumpstack\\w*|stacktrace|"
+	"^arch/\\w+/(?:entry|mm)/|^kernel/entry/|^arch/\\w+/kernel/(?:traps|stacktrace|"
 	"unwind\\w*|entry[\\w-]*|irq\\w*|process\\w*|debug-monitors|syscall|apic/\\w+)\\.[cS]$",
 	/* Reporting and checking. */
 	"^kernel/(?:panic|kcov|stacktrace|watchdog\\w*|hung_task)\\.c$|^kernel/(?:printk|kcsan)/|"
@@ -42,10 +44,10 @@ static bool lies_below(const char *file, const char *other)
 	return length && strncmp(file, other, length) == 0 && strchr(file + length, '/');
 }
 
-static const char *first_file(const GPtrArray *stack)
+static const char *first_file(const kf_report *report)
 {
-	for (unsigned i = 0; i < stack->len; i++) {
-		const kf_frame *frame = stack->pdata[i];
+	for (unsigned i = 0; i < report->lines->len; i++) {
+		const kf_frame *frame = &kf_report_line(report, i)->frame;
 
 		if (frame->file && !kf_function_is(frame->function, KF_REPORTING))
 			return frame->file;
@@ -68,10 +70,13 @@ char *kf_blame_file(const kf_report *report, const GPtrArray *stack)
 		return g_strdup(guilty);
 
 	/* WARN(), BUG() and UBSAN give a file even if nothing is symbolised. */
-	g_autofree char *stated = kf_pattern_extract(" (?:\\./)?([\\w./+-]+\\.(?:[chS]|rs)):\\d",
-						     kf_report_line(report, 0)->text);
+	for (unsigned i = 0; i < MIN(report->lines->len, MESSAGE_LINES); i++) {
+		g_autofree char *stated =
+			kf_pattern_extract("(?:^| )(?:\\./)?([\\w./+-]+\\.(?:[chS]|rs)):\\d",
+					   kf_report_line(report, i)->text);
 
-	if (stated && !is_service(stated))
-		return g_steal_pointer(&stated);
-	return g_strdup(first_file(stack));
+		if (stated && !is_service(stated))
+			return g_steal_pointer(&stated);
+	}
+	return g_strdup(first_file(report));
 }

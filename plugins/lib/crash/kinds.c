@@ -21,8 +21,7 @@ const kf_kind kf_kinds[] = {
 	{ "BUG: KASAN: ([a-z-]+) (?:in|on address) ", "\\n(Read|Write) (?:of size|at addr)",
 	  .title = "KASAN: $1 $4 in $F", .alias = BAD_ACCESS,
 	  .blame = KF_BLAME_OPENING, .options = "KASAN" },
-	{ "BUG: KASAN: ([a-z-]+) in ",
-	  .title = "KASAN: $1 in $F", .alias = BAD_ACCESS,
+	{ "BUG: KASAN: ([a-z-]+) in (?!.* at addr)", .title = "KASAN: $1 in $F",
 	  .blame = KF_BLAME_OPENING, .options = "KASAN", .cut_short = true },
 	{ "BUG: KASAN: (.*)", .title = "KASAN: $1", .options = "KASAN", .cut_short = true },
 	{ "BUG: KMSAN: (kernel-[a-z-]*infoleak[a-z-]*) in ",
@@ -30,7 +29,7 @@ const kf_kind kf_kinds[] = {
 	  .blame = KF_BLAME_LISTING, .skip = KF_COPYING, .options = "KMSAN" },
 	{ "BUG: KMSAN: ([a-z -]+?) in ",
 	  .title = "KMSAN: $1 in $F", .alias = BAD_ACCESS,
-	  .blame = KF_BLAME_LISTING, .options = "KMSAN" },
+	  .blame = KF_BLAME_LISTING, .skip = KF_CRYPTO, .options = "KMSAN" },
 	{ "BUG: KCSAN: (data-race|assert: race) in ([\\w.]+)\\S*(?: \\[\\w+\\])? / ([\\w.]+)",
 	  .title = "KCSAN: $1 in $2 / $3", .blame = KF_BLAME_LISTING, .options = "KCSAN" },
 	{ "BUG: KCSAN: ([a-z: -]+?) in ([\\w.]+)",
@@ -70,7 +69,7 @@ const kf_kind kf_kinds[] = {
 	{ "general protection fault(?:[:,]| for| in user access).*\\[#\\d+\\]|general protection fault[:,] ",
 	  .title = "general protection fault in $F", .alias = BAD_ACCESS, .type = "DoS" },
 	{ "stack segment: [0-9a-f]{4}",
-	  .title = "stack segment fault in $F", .alias = BAD_ACCESS, .type = "DoS" },
+	  .title = "stack segment fault in $F", .type = "DoS" },
 	{ "(divide error|invalid opcode): [0-9a-f]{4}", .title = "$1 in $F", .type = "DoS" },
 	{ "(Unhandled fault|Unhandled prefetch abort|Alignment trap): (?!\\S+ \\(\\d+\\) PC)",
 	  .title = "$1 in $F", .alias = BAD_ACCESS, .type = "DoS" },
@@ -123,13 +122,16 @@ const kf_kind kf_kinds[] = {
 	  .blame = KF_BLAME_LOCK, .after = "which became \\S+-safe at:", .options = "PROVE_LOCKING" },
 	{ LOCKDEP("possible (?:circular locking|recursive locking|irq lock inversion)"),
 	  .title = "possible deadlock in $F", .type = "LOCKDEP",
-	  .blame = KF_BLAME_LOCK, .options = "PROVE_LOCKING" },
+	  .blame = KF_BLAME_LOCK, .skip = KF_WORKERS, .options = "PROVE_LOCKING" },
 	{ LOCKDEP("inconsistent lock state"),
 	  .title = "inconsistent lock state in $F", .type = "LOCKDEP", .options = "PROVE_LOCKING" },
 	{ "INFO: suspicious RCU usage", .title = "INFO: suspicious RCU usage in $F", .options = "PROVE_RCU" },
 	{ "WARNING: suspicious RCU usage",
 	  .title = "WARNING: suspicious RCU usage in $F", .type = "LOCKDEP", .options = "PROVE_RCU" },
-	{ "(WARNING|BUG): (bad unlock balance|held lock freed|lock held when returning to user space)",
+	{ "(WARNING|BUG): (lock held when returning to user space)",
+	  .title = "$1: $2 in $F", .type = "LOCKDEP", .blame = KF_BLAME_LOCK, .stackless = true,
+	  .options = "LOCKDEP" },
+	{ "(WARNING|BUG): (bad unlock balance|held lock freed)",
 	  .title = "$1: $2 in $F", .type = "LOCKDEP", .blame = KF_BLAME_LOCK, .options = "LOCKDEP" },
 	{ "(WARNING|BUG): .* still has locks held",
 	  .title = "$1: still has locks held in $F", .type = "LOCKDEP",
@@ -138,7 +140,7 @@ const kf_kind kf_kinds[] = {
 	  .title = "$1: nested lock was not taken in $F", .type = "LOCKDEP",
 	  .blame = KF_BLAME_LOCK, .options = "LOCKDEP" },
 	{ "BUG: Invalid wait context",
-	  .title = "BUG: Invalid wait context in $F", .type = "LOCKDEP", .options = "PROVE_LOCKING" },
+	  .title = "WARNING: locking bug in $F", .type = "LOCKDEP", .options = "PROVE_LOCKING" },
 	{ "INFO: trying to register non-static key",
 	  .title = "INFO: trying to register non-static key in $F", .options = "LOCKDEP" },
 	{ "BUG: (MAX_\\w+ too low!)", .title = "BUG: $1", .blame = KF_BLAME_NOTHING, .options = "LOCKDEP" },
@@ -156,7 +158,7 @@ const kf_kind kf_kinds[] = {
 	  .title = "BUG: workqueue leaked lock or atomic in $4", .blame = KF_BLAME_NOTHING },
 
 	/* Hangs and stalls */
-	{ "INFO: task .* blocked (?:in I/O wait )?for more than",
+	{ "INFO: task .* blocked (?:in I/O wait )?for more than|INFO: task \\S*[^ -~]",
 	  .title = "INFO: task hung in $F", .alias = "hang in $F", .type = "HANG",
 	  .skip = KF_WAITING, .options = "DETECT_HUNG_TASK" },
 	{ "INFO: task .* can't die for more than",
@@ -204,14 +206,14 @@ const kf_kind kf_kinds[] = {
 	/* Panics */
 	{ "Kernel panic - not syncing: stack-protector: Kernel stack is corrupted",
 	  .title = "kernel panic: stack is corrupted in $F", .type = "DoS",
-	  .options = "STACKPROTECTOR" },
+	  .blame = KF_BLAME_OPENING, .stackless = true, .options = "STACKPROTECTOR" },
 	{ "Kernel panic - not syncing: corrupted stack end",
 	  .title = "kernel panic: corrupted stack end in $F", .alias = "stack-overflow in $F",
 	  .type = "DoS", .blame = KF_BLAME_ENTRY, .options = "SCHED_STACK_END_CHECK" },
 	{ "Kernel panic - not syncing: (Attempted to kill init!|Couldn't open N_TTY ldisc)",
 	  .title = "kernel panic: $1", .type = "DoS", .blame = KF_BLAME_NOTHING },
 	/* These follow a report, which must have been lost. */
-	{ "Kernel panic - not syncing: ((?:hung_task|softlockup|Fatal exception|.*panic_on_warn).*)",
+	{ "Kernel panic - not syncing: ((?:hung_task|softlockup|Fatal exception).*|.*panic_on_warn set)",
 	  .title = "kernel panic: $1", .type = "DoS", .cut_short = true },
 	{ "Kernel panic - not syncing: (.+)",
 	  .title = "kernel panic: $1", .type = "DoS", .blame = KF_BLAME_NOTHING },
@@ -221,7 +223,7 @@ const kf_kind kf_kinds[] = {
 	  .title = "trusty: ASSERT FAILED: $1", .type = "DoS", .blame = KF_BLAME_NOTHING },
 	{ "trusty: panic .*?\\): (.+)", .title = "trusty: panic: $1", .type = "DoS", .blame = KF_BLAME_NOTHING },
 	{ "(SYZFAIL|SYZFATAL): (.+)", .title = "$1: $2", .type = "SYZ_FAILURE", .blame = KF_BLAME_NOTHING },
-	{ "^fatal error: (?!\\S+: No such file)",
+	{ "^fatal error: ", "\\n(?:runtime stack:|goroutine \\d+ )",
 	  .title = "go runtime error", .type = "DoS", .blame = KF_BLAME_NOTHING },
 
 	/* Anything else. Drivers and programs say WARNING and INFO when all is well, too. */
@@ -231,6 +233,12 @@ const kf_kind kf_kinds[] = {
 	{ "^(?:\\[ )?((?:WARNING|INFO): (?!lockdep is turned off|NMI handler|Stall ended).+)",
 	  .title = "$1", .needs_trace = true },
 	{ NULL },
+};
+
+const kf_kind kf_reboot = {
+	"(?m)^(?:SeaBIOS \\(version|Decompressing Linux\\.\\.\\.|Booting the kernel\\b|"
+	"\\[ +0\\.0+\\](?:\\[ +T0\\])? Booting Linux on physical CPU)",
+	.title = "unexpected kernel reboot", .type = "REBOOT", .blame = KF_BLAME_NOTHING,
 };
 
 /* For kinds whose type depends on the title. */

@@ -22,6 +22,8 @@ enum {
 	KF_OBJECTS = 1 << 4,
 	KF_REGISTRIES = 1 << 5,
 	KF_COPYING = 1 << 6,
+	KF_WORKERS = 1 << 7,
+	KF_CRYPTO = 1 << 8,
 };
 
 typedef struct {
@@ -39,11 +41,15 @@ typedef struct {
 
 	const char *options; /* with spaces between them */
 	bool needs_trace;    /* without a call trace this is a mere message */
+	bool stackless;      /* it is whole even without a call trace */
 	bool cut_short;      /* only a damaged report of another kind looks like this */
 } kf_kind;
 
 /* In order of precedence, and ended by an entry with no .opening. */
 extern const kf_kind kf_kinds[];
+
+/* A kernel that starts again in the middle of a log, without a word. */
+extern const kf_kind kf_reboot;
 
 /* Matches somewhere in every opening line, and seldom elsewhere: a quick way through a log. */
 extern const char kf_opening_hint[];

@@ -73,6 +73,7 @@ static kf_line *read_physical_line(const char **at, const char *end)
 		kf_pattern_match(other_prefix, raw, &prefix);
 	else if (prefix.start[1])
 		memcpy(line->caller, prefix.start[1], prefix.length[1]);
+	line->after_gap = strstr(raw, "printk messages dropped");
 	line->text = g_strdup(raw + prefix.length[0]);
 	return line;
 }

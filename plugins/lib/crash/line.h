@@ -19,6 +19,7 @@ typedef struct {
 	char *text;
 	char caller[12]; /* "T123" or "C1" under CONFIG_PRINTK_CALLER, else "" */
 	bool stamped;    /* it had the kernel's time stamp */
+	bool after_gap;  /* the kernel dropped the lines before it */
 	kf_line_role role;
 	kf_frame frame; /* unless role is KF_LINE_TEXT */
 } kf_line;

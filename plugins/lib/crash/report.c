@@ -44,6 +44,7 @@ unsigned kf_report_seek(const kf_report *report, unsigned from, const char *patt
 static void add_line(kf_report *report, kf_line *line)
 {
 	kf_line_classify(line);
+	report->lines_lost |= line->after_gap;
 	g_ptr_array_add(report->lines, line);
 	g_string_append(report->text, line->text);
 	g_string_append_c(report->text, '\n');
@@ -57,43 +58,54 @@ static bool belongs(const collector *c, const kf_line *line)
 	       (c->other_cpus && line->caller[0] == 'C');
 }
 
+/* Repeats every few seconds, whatever else is being printed. */
+static bool is_chatter(const kf_line *line)
+{
+	return strstr(line->text, "unregister_netdevice: waiting");
+}
+
 static bool begins_another(const collector *c, const kf_line *line)
 {
 	const kf_kind *kind = kf_kind_find(kf_kinds, line->text, NULL);
 
-	if (!kind || kind->needs_trace)
+	if (!kind || kind->needs_trace || is_chatter(line))
 		return false;
 	if (c->frames >= ENOUGH_FRAMES)
 		return true;
-	if (kf_pattern_match(announced_again, line->text, NULL))
-		return false;
-	c->report->interrupted = true;
+
+	/* Symbolising repeats the opening line for each inlined function. */
+	const kf_line *last = kf_report_line(c->report, c->report->lines->len - 1);
+
+	if (!last->frame.inlined && !kf_pattern_match(announced_again, line->text, NULL))
+		c->report->interrupted = true;
 	return false;
 }
 
-static void collect(kf_report *report, const char *at, const char *end, unsigned most)
+/* Adds the lines from AT on that belong to the report. Returns where it stopped. */
+static const char *collect(kf_report *report, const char *at, const char *end)
 {
 	collector c = { .report = report };
 
-	for (unsigned read = 0; at < end && read < most && report->lines->len < MOST_LINES;
-	     read++) {
+	for (unsigned read = 0;
+	     at < end && read < MOST_LINES_READ && report->lines->len < MOST_LINES; read++) {
+		const char *start = at;
 		g_autoptr(kf_line) next = kf_line_read(&at, end);
 
 		if (!belongs(&c, next))
 			continue;
 		if (begins_another(&c, next) || kf_pattern_match(mail_footer, next->text, NULL))
-			break;
+			return start;
 
 		const kf_line *line = next;
 
 		add_line(report, g_steal_pointer(&next));
 		c.frames += line->role == KF_LINE_FRAME;
-		if (kf_pattern_match(kf_trace_heading, line->text, NULL))
-			c.frames = MIN(c.frames, ENOUGH_FRAMES);
+
 		c.other_cpus |= g_str_has_prefix(line->text, "Sending NMI from CPU");
 		if (c.frames >= ENOUGH_FRAMES && kf_pattern_match(last_line, line->text, NULL))
 			break;
 	}
+	return at;
 }
 
 /* The message of a WARN() comes between "cut here" and the line that says WARNING. */
@@ -154,17 +166,34 @@ static bool settle_kind(kf_report *report)
 	return false;
 }
 
-/* Takes OPENING. Returns NULL if the lines after it show that it opens no report after all. */
-static kf_report *read_report(kf_line *opening, const char *at, const char *end, unsigned most)
+/* Takes OPENING. */
+static kf_report *new_report(kf_line *opening)
 {
-	g_autoptr(kf_report) report = g_new0(kf_report, 1);
+	kf_report *report = g_new0(kf_report, 1);
 
 	report->lines = g_ptr_array_new_with_free_func((GDestroyNotify)kf_line_free);
 	report->text = g_string_new(NULL);
 	report->lead_in = g_string_new(NULL);
 	add_line(report, opening);
-	collect(report, at, end, most);
-	return settle_kind(report) ? g_steal_pointer(&report) : NULL;
+	return report;
+}
+
+/* A triple fault or a watchdog resets the machine, and all that shows is the next boot. */
+static kf_report *find_reboot(const char *text, const char *end)
+{
+	static const char running[] = "\\[ *[1-9]\\d*\\.\\d{6}\\]|executing program|&\\(0x7f0";
+	kf_groups sign, boot;
+
+	if (!kf_pattern_search(running, text, end - text, &sign) ||
+	    !kf_pattern_search(kf_reboot.opening, sign.start[0], end - sign.start[0], &boot) ||
+	    kf_pattern_search("reboot: |Power down", text, boot.start[0] - text, NULL))
+		return NULL;
+
+	const char *at = kf_line_start(text, boot.start[0]);
+	kf_report *report = new_report(kf_line_read(&at, end));
+
+	report->kind = &kf_reboot;
+	return report;
 }
 
 /* Mail quotes a crash by its title, often just above the report. */
@@ -200,14 +229,17 @@ kf_report *kf_report_find(const char *text, size_t size)
 		if (!kind || is_title(line) || (kind->needs_trace && !trace_follows(at, end)))
 			continue;
 
-		unsigned most =
-			false_starts++ < MOST_FALSE_STARTS ? MOST_LINES_READ : MOST_LINES_TO_TRACE;
-		kf_report *report = read_report(g_steal_pointer(&line), at, end, most);
+		g_autoptr(kf_report) report = new_report(g_steal_pointer(&line));
 
-		if (report) {
+		const char *stop = collect(report, at, end);
+
+		if (settle_kind(report)) {
 			collect_lead_in(report, text, start);
-			return report;
+			return g_steal_pointer(&report);
 		}
+		/* Reading the same lines for each of very many false starts would take too long. */
+		if (++false_starts > MOST_FALSE_STARTS)
+			at = stop;
 	}
-	return NULL;
+	return find_reboot(text, end);
 }

@@ -20,12 +20,13 @@ static const struct {
 
 /* One function under several names. The title has the plain one, and the others are aliases. */
 static const struct {
-	const char *pattern, *replacement;
+	const char *pattern, *plain, *alias;
 } synonyms[] = {
-	{ "^__(?:x64|ia32|arm64|riscv|s390x?|se|do)_(?=(?:compat_)?sys_)", "" },
-	{ "^(?:compat_)?SyS_|^(?:C_)?SYSC_", "" },
-	{ "^smp_call_function_\\w+", "smp_call_function" },
-	{ "^_*synchronize_(?:sched|rcu)\\w*", "synchronize_rcu" },
+	{ "^__(?:x64|ia32|arm64|riscv|s390x?)_(?=(?:compat_)?sys_)", "", NULL },
+	{ "^__(?:se|do)_(?:compat_)?sys_", "", "sys_" },
+	{ "^(?:compat_)?(?:SyS|SYSC|sys)_|^C_SYSC_", "", NULL },
+	{ "^smp_call_function_\\w+", "smp_call_function", NULL },
+	{ "^_*synchronize_(?:sched|rcu)(?:_expedited|_bh)?$", "synchronize_rcu", NULL },
 };
 
 static char *without_variables(const kf_groups *groups, int number)
@@ -65,15 +66,6 @@ static char *fill_in(const char *form, const kf_report *report, const char *func
 	return g_strdup(g_strstrip(title->str));
 }
 
-static char *plain_name(const char *function)
-{
-	for (size_t i = 0; i < G_N_ELEMENTS(synonyms); i++)
-		if (kf_pattern_match(synonyms[i].pattern, function, NULL))
-			return kf_pattern_replace(synonyms[i].pattern, function,
-						  synonyms[i].replacement);
-	return g_strdup(function);
-}
-
 static void add_alias(kf_crash *crash, const char *form, const kf_report *report,
 		      const char *function)
 {
@@ -93,13 +85,27 @@ void kf_title_set(kf_crash *crash, const kf_report *report, const char *function
 {
 	const kf_kind *kind = report->kind;
 	const char *exact = function ? function : "corrupted";
-	g_autofree char *plain = plain_name(exact);
+	g_autofree char *plain = NULL;
+	g_autofree char *alias = NULL;
+
+	for (size_t i = 0; !plain && i < G_N_ELEMENTS(synonyms); i++) {
+		const char *pattern = synonyms[i].pattern;
+
+		if (!kf_pattern_match(pattern, exact, NULL))
+			continue;
+		plain = kf_pattern_replace(pattern, exact, synonyms[i].plain);
+		if (synonyms[i].alias)
+			alias = kf_pattern_replace(pattern, exact, synonyms[i].alias);
+	}
+
+	const char *names[] = { plain ? plain : exact, exact, alias };
 
 	crash->function = g_strdup(function);
-	crash->title = fill_in(kind->title, report, plain);
+	crash->title = fill_in(kind->title, report, names[0]);
 	crash->alt_titles = g_ptr_array_new_with_free_func(g_free);
-	add_alias(crash, kind->title, report, exact);
-	add_alias(crash, kind->alias, report, plain);
-	add_alias(crash, kind->alias, report, exact);
+	for (size_t i = 0; i < G_N_ELEMENTS(names) && names[i]; i++) {
+		add_alias(crash, kind->title, report, names[i]);
+		add_alias(crash, kind->alias, report, names[i]);
+	}
 	g_ptr_array_sort(crash->alt_titles, compare_titles);
 }
