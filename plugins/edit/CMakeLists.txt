@@ -1,0 +1,1 @@
+kf_plugin(kflow_plugin_lib)
