@@ -48,5 +48,8 @@ typedef enum {
 	KF_PCRE_DFA,     /* the same, with as few states as can be for pcre2_dfa_match() */
 } kf_pcre_dialect;
 
+/* An obscure numeral: part of a word to PCRE2's \b, but not in what \w, '.' or [^a] become. */
+#define KF_PCRE_MASKED_LETTER 0x1ecab
+
 /* Appends the same expression in PCRE2's syntax. It never matches a newline. */
 void kf_ere_write(const kf_ere *ere, kf_pcre_dialect dialect, GString *out);

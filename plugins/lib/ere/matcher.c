@@ -123,18 +123,24 @@ void kf_matcher_set_deadline(kf_matcher *matcher, gint64 deadline)
 	matcher->deadline = deadline;
 }
 
-/* Nothing matches a byte that is not UTF-8, just as nothing matches a newline. */
-static char *mask_invalid_bytes(const char *line, size_t size)
+/*
+ * In glibc nothing matches a byte that is not UTF-8, just as nothing matches a newline. Yet if it
+ * is a letter in Latin-1, it is part of a word.
+ */
+static GString *mask_invalid_bytes(const char *line, const char *end)
 {
-	char *copy = g_memdup2(line, size), *end = copy + size;
-	const char *bad;
+	GString *masked = g_string_sized_new(end - line);
 
-	for (char *at = copy; at < end && !g_utf8_validate_len(at, end - at, &bad); at++) {
-		at += bad - at;
-		if (*at)
-			*at = '\n';
+	for (const char *bad;; line = bad + 1) {
+		g_utf8_validate_len(line, end - line, &bad);
+		g_string_append_len(masked, line, bad - line);
+		if (bad == end)
+			return masked;
+		if (g_unichar_isalpha((guchar)*bad))
+			g_string_append_unichar(masked, KF_PCRE_MASKED_LETTER);
+		else
+			g_string_append_c(masked, *bad ? '\n' : '\0');
 	}
-	return copy;
 }
 
 static int match_patiently(const kf_matcher *matcher, PCRE2_SPTR line, size_t size,
@@ -149,11 +155,12 @@ static int match_patiently(const kf_matcher *matcher, PCRE2_SPTR line, size_t si
 			       matcher->patient, workspace, DFA_WORKSPACE);
 }
 
-static kf_match match_line(const kf_matcher *matcher, const char *line, size_t size,
+static kf_match match_line(const kf_matcher *matcher, const char *line, const char *end,
 			   pcre2_match_data *data)
 {
-	g_autofree char *masked = mask_invalid_bytes(line, size);
-	PCRE2_SPTR subject = (PCRE2_SPTR)(masked ? masked : "");
+	g_autoptr(GString) masked = mask_invalid_bytes(line, end);
+	PCRE2_SPTR subject = (PCRE2_SPTR)masked->str;
+	size_t size = masked->len;
 	int result = PCRE2_ERROR_MATCHLIMIT;
 
 	if (size <= WINDOW)
@@ -210,7 +217,7 @@ kf_match kf_matcher_find(const kf_matcher *matcher, const char *text, const char
 			stop = kf_line_end(text, end);
 			*line = text;
 
-			kf_match match = match_line(matcher, text, stop - text, data);
+			kf_match match = match_line(matcher, text, stop, data);
 			if (match != KF_MATCH_NONE)
 				return match;
 		}

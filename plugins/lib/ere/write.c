@@ -28,6 +28,8 @@ static void write_set(const kf_ere_set *set, kf_pcre_dialect dialect, GString *o
 			c++;
 		g_string_append_printf(items, c > first ? "\\x%02x-\\x%02x" : "\\x%02x", first, c);
 	}
+	if (set->negated && dialect != KF_PCRE_ASCII)
+		write_character(KF_PCRE_MASKED_LETTER, dialect, items);
 	if (items->len)
 		g_string_append_printf(out, "[%s%s]", set->negated ? "^" : "", items->str);
 	else

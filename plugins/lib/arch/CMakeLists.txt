@@ -1,0 +1,1 @@
+kf_library(kf_arch kflow_plugin_lib)

@@ -1,0 +1,1 @@
+kf_library(kf_c kflow_plugin_lib)

@@ -1,0 +1,1 @@
+kf_library(kf_kconfig kflow_plugin_lib)
