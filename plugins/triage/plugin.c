@@ -1,0 +1,3 @@
+#include "triage.h"
+
+KFLOW_PLUGIN(KFLOW_NEEDS_READ, &triage_rules, &triage_validate);
