@@ -169,41 +169,32 @@ static void part(conversation *talk, bool reusable)
 		kf_worker_dismiss(talk->worker);
 }
 
-/* Returns the worker's {"results", "ends_turn"}. VERB is "run" or "shape". */
-static json_t *ask_worker(kf_host *host, kf_call *call, const char *verb, json_t *args,
+/* Returns the worker's {"results", "ends_turn"}. Without ARGS it asks for the tool's shape. */
+static json_t *ask_worker(kf_host *host, kf_call call, kf_workspace *fork, json_t *args,
 			  GError **error)
 {
-	g_auto(GStrv) grants = kf_grants_for(call, host->inputs, error);
+	g_auto(GStrv) grants = kf_grants_for(&call, host->inputs, error);
 	conversation talk = {
 		.host = host,
-		.call = call,
+		.call = &call,
 		.error_codes = CODE_BIT(KF_ERROR_MISTAKE) | CODE_BIT(KF_ERROR_INPUT),
 	};
 
+	call.workspace = fork;
 	if (grants)
 		talk.worker =
-			kf_pool_take(host->pool, call->tool->plugin, (const char *const *)grants,
+			kf_pool_take(host->pool, call.tool->plugin, (const char *const *)grants,
 				     &host->worker_options, error);
 	if (!talk.worker)
 		return NULL;
 
-	g_autoptr(json_t) request = json_pack(
-		"{s:s, s:s, s:O?, s:o}", "do", verb, "tool", call->tool->name, "args", args, "step",
-		call->step ? json_incref((json_t *)call->step) : json_object());
+	json_t *step = call.step ? json_incref((json_t *)call.step) : json_object();
+	g_autoptr(json_t) request = json_pack("{s:s, s:s, s:O?, s:o}", "do", args ? "run" : "shape",
+					      "tool", call.tool->name, "args", args, "step", step);
 	g_autoptr(json_t) outcome = converse(&talk, request, error);
 
 	part(&talk, outcome != NULL);
 	return outcome && check_outcome(&talk, outcome, error) ? g_steal_pointer(&outcome) : NULL;
-}
-
-/* The same on a fork of the call's workspace, which is left in *fork. */
-static json_t *ask_on_fork(kf_host *host, const kf_call *call, const char *verb, json_t *args,
-			   kf_workspace **fork, GError **error)
-{
-	kf_call inner = *call;
-
-	inner.workspace = *fork = call->workspace ? kf_workspace_fork(call->workspace) : NULL;
-	return ask_worker(host, &inner, verb, args, error);
 }
 
 static json_t *check_arguments(const kf_call *call, GError **error)
@@ -232,18 +223,24 @@ static json_t *check_results(const kf_call *call, const json_t *outcome, GError 
 	return results;
 }
 
+static kf_workspace *fork_workspace(const kf_call *call)
+{
+	return call->workspace ? kf_workspace_fork(call->workspace) : NULL;
+}
+
 json_t *kf_host_call(kf_host *host, kf_call *call, GError **error)
 {
-	g_autoptr(kf_workspace) fork = NULL;
 	g_autoptr(json_t) args = check_arguments(call, error);
-	g_autoptr(json_t) outcome =
-		args ? ask_on_fork(host, call, "run", args, &fork, error) : NULL;
-	json_t *results = outcome ? check_results(call, outcome, error) : NULL;
+	g_autoptr(kf_workspace) origin = call->tool->read_only ? NULL : fork_workspace(call);
+	g_autoptr(kf_workspace) fork = fork_workspace(call);
+	g_autoptr(json_t) outcome = args ? ask_worker(host, *call, fork, args, error) : NULL;
+	g_autoptr(json_t) results = outcome ? check_results(call, outcome, error) : NULL;
 
-	call->ends_turn = results && kf_json_bool(outcome, "ends_turn");
-	if (results && fork && !call->tool->read_only)
-		kf_workspace_adopt(call->workspace, fork);
-	return results;
+	call->ends_turn = false;
+	if (!results || (origin && !kf_workspace_merge(call->workspace, origin, fork, error)))
+		return NULL;
+	call->ends_turn = kf_json_bool(outcome, "ends_turn");
+	return g_steal_pointer(&results);
 }
 
 json_t *kf_host_shape(kf_host *host, kf_call *call, GError **error)
@@ -254,8 +251,8 @@ json_t *kf_host_shape(kf_host *host, kf_call *call, GError **error)
 		return json_pack("{s:O, s:O}", "arguments", tool->arguments, "results",
 				 tool->results);
 
-	g_autoptr(kf_workspace) fork = NULL;
-	g_autoptr(json_t) outcome = ask_on_fork(host, call, "shape", NULL, &fork, error);
+	g_autoptr(kf_workspace) fork = fork_workspace(call);
+	g_autoptr(json_t) outcome = ask_worker(host, *call, fork, NULL, error);
 	json_t *shape = json_object_get(outcome, "results");
 
 	if (!outcome || !kf_description_check_shape(shape, error)) {

@@ -8,6 +8,8 @@
 #include "base/text.h"
 
 #define CACHE_VERSION 1
+/* The build describes the shipped plugins there, so that a first start is a warm one. */
+#define BUILD_CACHE "lib/kflow/cache"
 #define LONGEST_NAME 64
 #define DEFAULT_TIMEOUT 300
 
@@ -128,12 +130,11 @@ void kf_tool_free(kf_tool *tool)
 }
 
 /* One file for each plugin, replaced whole, so that runs need no lock. */
-static char *cache_path(const kf_plugin *plugin)
+static char *cache_name(const kf_plugin *plugin)
 {
 	g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA1, plugin->path, -1);
-	g_autofree char *name = g_strdup_printf("tools/%s.json", hash);
 
-	return kf_home_path(KF_HOME_CACHE, name);
+	return g_strdup_printf("tools/%s.json", hash);
 }
 
 /* No program can set the change time, so it also tells of a file that was rewritten in place. */
@@ -145,10 +146,9 @@ static char *identify(const struct stat *file)
 			       file->st_ctim.tv_nsec);
 }
 
-json_t *kf_description_recall(const kf_plugin *plugin, const struct stat *file)
+static json_t *recall(const char *cache, const char *name, const char *identity)
 {
-	g_autofree char *path = cache_path(plugin);
-	g_autofree char *identity = identify(file);
+	g_autofree char *path = g_build_filename(cache, name, NULL);
 	g_autoptr(json_t) kept = json_load_file(path, 0, NULL);
 	json_t *description = json_object_get(kept, "tools");
 
@@ -158,10 +158,22 @@ json_t *kf_description_recall(const kf_plugin *plugin, const struct stat *file)
 	return json_incref(description);
 }
 
+json_t *kf_description_recall(const kf_plugin *plugin, const struct stat *file)
+{
+	g_autofree char *built = kf_prefix_path(BUILD_CACHE);
+	g_autofree char *users = kf_home_path(KF_HOME_CACHE, NULL);
+	g_autofree char *name = cache_name(plugin);
+	g_autofree char *identity = identify(file);
+	json_t *description = recall(built, name, identity);
+
+	return description ? description : recall(users, name, identity);
+}
+
 void kf_description_remember(const kf_plugin *plugin, const struct stat *file, json_t *description)
 {
 	g_autofree char *folder = kf_home_folder(KF_HOME_CACHE, "tools", NULL);
-	g_autofree char *path = cache_path(plugin);
+	g_autofree char *name = cache_name(plugin);
+	g_autofree char *path = kf_home_path(KF_HOME_CACHE, name);
 	g_autofree char *identity = identify(file);
 	g_autoptr(json_t) kept =
 		json_pack("{s:s, s:O}", "identity", identity, "tools", description);

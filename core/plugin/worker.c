@@ -85,7 +85,10 @@ static bool spawn_in_debugger(kf_worker *worker, const char *const *argv, int ch
 			      GError **error)
 {
 	g_autofree char *folder = g_get_current_dir();
-	const int fds[] = { STDIN_FILENO, STDERR_FILENO, STDERR_FILENO, channel };
+	/* Copies, because GLib closes in the child each descriptor that it has passed on. */
+	kf_autoclose int in = dup(STDIN_FILENO);
+	kf_autoclose int out = dup(STDERR_FILENO);
+	const int fds[] = { in, out, out, [KF_WORKER_CHANNEL] = channel };
 	const kf_process_options options = {
 		.argv = argv,
 		.env = (const char *const *)environ,

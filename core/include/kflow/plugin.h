@@ -84,7 +84,8 @@ typedef struct kflow_tool {
 
 	/*
 	 * Optional. Returns {"arguments": SCHEMA, "results": SCHEMA}, JSON Schemas that replace the
-	 * declared fields while an agent step uses the tool. See kflow_step().
+	 * declared fields while an agent step uses the tool. See kflow_step(). Elsewhere a tool
+	 * with this function and no declared fields takes and returns any.
 	 */
 	json_t *(*shape)(kflow_call *call, const json_t *step);
 
@@ -201,8 +202,7 @@ enum {
 
 typedef struct {
 	const char *path;
-	/* Git's object id in hex: same id, same content. "" for a folder that differs from git's.
-	 */
+	/* Git's object id in hex: same id, same content. "" for a folder with changes in it. */
 	const char *id;
 	uint32_t mode;
 } kflow_entry;
@@ -240,7 +240,7 @@ KFLOW_API bool kflow_write(kflow_call *call, const char *path, uint32_t mode, co
 KFLOW_API bool kflow_remove(kflow_call *call, const char *path);
 
 /*
- * Work that a confined process cannot do itself. docs/plugins.md has the fields.
+ * Work that a confined process cannot do itself. docs/sandboxes.md and docs/vms.md have the fields.
  */
 
 /* Runs a command over the workspace in a sandbox. */

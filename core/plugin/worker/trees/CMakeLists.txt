@@ -1,6 +1,5 @@
 add_library(worker-trees MODULE module.c)
-target_link_libraries(worker-trees PRIVATE $<TARGET_NAME_IF_EXISTS:kf_tree> kf_base kflow_plugin_api)
-target_link_options(worker-trees PRIVATE LINKER:--gc-sections)
+target_link_libraries(worker-trees PRIVATE kf_git_tree)
 set_target_properties(worker-trees PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${KF_HELPER_DIR})
 install(TARGETS worker-trees DESTINATION libexec/kflow)
 add_dependencies(worker worker-trees)
