@@ -50,3 +50,14 @@ def install_plugin(kflow, name, source=None, **options):
     folder = build_plugin(kflow.home / "test-plugins", name, source, **options)
     kflow.env["KFLOW_PLUGIN_PATH"] = str(folder)
     return folder / f"{name}.so"
+
+
+def tiny_plugin(name, members="", prelude=""):
+    """The source of a plugin whose one tool returns {}. MEMBERS are further ones of its struct."""
+    return f"""
+        #include <kflow/plugin.h>
+        {prelude}
+        static json_t *run(kflow_call *call, const json_t *args) {{ return json_object(); }}
+        static const kflow_tool tool = {{ KFLOW_TOOL_INIT, .name = "{name}", .run = run, {members} }};
+        KFLOW_PLUGIN(KFLOW_NEEDS_NOTHING, &tool);
+    """
