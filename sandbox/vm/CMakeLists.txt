@@ -1,0 +1,2 @@
+kf_library(kf_vm kf_base)
+kf_add_folders()

@@ -1,0 +1,45 @@
+/*
+ * kflow-vm, the one program that links libvirt. It drives one VM at a time.
+ *
+ * It is two processes. The worker serves kflow's requests. Its parent, the keeper, only waits for
+ * the end of either, and then kills what is left and removes the files.
+ */
+#pragma once
+
+#include <libvirt/libvirt.h>
+
+#include "sandbox/vm/machine/guest.h"
+
+/* keeper.c */
+
+/* Returns in the worker. The keeper ends by removing TEMPORARY, and SESSION if kflow has died. */
+void kf_keeper_start(const char *session, const char *temporary);
+
+/* hypervisor.c */
+
+typedef struct {
+	const char *uri;       /* of a daemon, or NULL for the embedded driver */
+	const char *temporary; /* a folder with a name short enough for sockets */
+	const char *cache;     /* a folder that lasts */
+	virConnectPtr connection;
+	bool changes_user; /* it would run QEMU as another user */
+
+	/* The VM, while there is one. */
+	virDomainPtr domain;
+	kf_guest *guest;
+	int leash[2];
+} kf_hypervisor;
+
+bool kf_hypervisor_connect(kf_hypervisor *hypervisor, GError **error);
+/* {"Version", "Arches": {NAME: "" or what is wrong}} */
+json_t *kf_hypervisor_describe(kf_hypervisor *hypervisor);
+/* Boots the domain, or restores it from the file SAVED. */
+bool kf_hypervisor_start(kf_hypervisor *hypervisor, const char *xml, const char *saved,
+			 GError **error);
+/* The VM ends. */
+bool kf_hypervisor_save(kf_hypervisor *hypervisor, const char *path, GError **error);
+void kf_hypervisor_discard(kf_hypervisor *hypervisor);
+
+/* worker.c */
+
+void kf_worker_serve(kf_hypervisor *hypervisor, const char *folder);

@@ -1,0 +1,185 @@
+#include <fcntl.h>
+#include <libvirt/virterror.h>
+#include <pwd.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/util.h"
+#include "sandbox/vm/helper/helper.h"
+
+/* With no daemon there is no virtlogd. QEMU runs as the caller, under its own seccomp filter. */
+#define QEMU_CONF                      \
+	"stdio_handler = \"file\"\n"   \
+	"security_driver = \"none\"\n" \
+	"seccomp_sandbox = 1\n"        \
+	"dynamic_ownership = 0\n"      \
+	"remember_owner = 0\n"         \
+	"namespaces = []\n"            \
+	"cgroup_controllers = []\n"
+#define QEMU_CONF_OF_ROOT QEMU_CONF "user = \"+0\"\ngroup = \"+0\"\n"
+
+static bool fail_virt(GError **error, const char *what)
+{
+	return kf_fail(error, KF_ERROR_FAILED, "libvirt cannot %s: %s", what,
+		       virGetLastErrorMessage());
+}
+
+static void ignore_error(G_GNUC_UNUSED void *data, G_GNUC_UNUSED virErrorPtr error)
+{
+}
+
+static void *run_events(G_GNUC_UNUSED void *data)
+{
+	while (virEventRunDefaultImpl() == 0)
+		;
+	return NULL;
+}
+
+static void *start_library(G_GNUC_UNUSED void *data)
+{
+	virInitialize();
+	virSetErrorFunc(NULL, ignore_error);
+	virEventRegisterDefaultImpl();
+	g_thread_unref(g_thread_new("events", run_events, NULL));
+	return NULL;
+}
+
+/*
+ * No two processes can share a root, and one that was left by a killed process names stale process
+ * ids. So each has a fresh one. All that is worth keeping is what libvirt found out about QEMU,
+ * which takes it seconds; that folder is shared.
+ */
+static char *make_embedded_root(const kf_hypervisor *hypervisor, GError **error)
+{
+	const char *root = hypervisor->temporary;
+	g_autofree char *etc = g_build_filename(root, "etc", NULL);
+	g_autofree char *conf = g_build_filename(etc, "qemu.conf", NULL);
+	g_autofree char *cache = g_build_filename(root, "cache", NULL);
+	g_autofree char *escaped = g_uri_escape_string(root, "/", FALSE);
+
+	if (!g_file_test(cache, G_FILE_TEST_IS_SYMLINK) &&
+	    (g_mkdir_with_parents(etc, 0700) < 0 || symlink(hypervisor->cache, cache) < 0)) {
+		kf_fail_errno(error, "cannot set up %s", root);
+		return NULL;
+	}
+	if (!g_file_set_contents_full(conf, geteuid() ? QEMU_CONF : QEMU_CONF_OF_ROOT, -1,
+				      G_FILE_SET_CONTENTS_NONE, 0600, error))
+		return NULL;
+	return g_strconcat("qemu:///embed?root=", escaped, NULL);
+}
+
+static bool connect_embedded(kf_hypervisor *hypervisor, GError **error)
+{
+	g_autofree char *uri = make_embedded_root(hypervisor, error);
+
+	if (!uri)
+		return false;
+	hypervisor->connection = virConnectOpen(uri);
+	return hypervisor->connection ||
+	       kf_fail(error, KF_ERROR_FAILED,
+		       "libvirt cannot start its QEMU driver: %s; install libvirt-daemon-system, which need not run",
+		       virGetLastErrorMessage());
+}
+
+static bool connect_daemon(kf_hypervisor *hypervisor, GError **error)
+{
+	hypervisor->connection = virConnectOpen(hypervisor->uri);
+	if (!hypervisor->connection)
+		return kf_fail(error, KF_ERROR_FAILED,
+			       "cannot connect to %s: %s; with no URI, kflow needs no daemon",
+			       hypervisor->uri, virGetLastErrorMessage());
+
+	g_autofree char *capabilities = virConnectGetCapabilities(hypervisor->connection);
+	hypervisor->changes_user = capabilities && strstr(capabilities, "<model>dac</model>");
+	return true;
+}
+
+bool kf_hypervisor_connect(kf_hypervisor *hypervisor, GError **error)
+{
+	static GOnce once = G_ONCE_INIT;
+
+	if (hypervisor->connection)
+		return true;
+	g_once(&once, start_library, NULL);
+	return hypervisor->uri ? connect_daemon(hypervisor, error)
+			       : connect_embedded(hypervisor, error);
+}
+
+json_t *kf_hypervisor_describe(kf_hypervisor *hypervisor)
+{
+	json_t *arches = json_object();
+	unsigned long version = 0;
+
+	for (const kf_arch *arch = kf_arches; arch->name; arch++) {
+		g_autofree char *capabilities = virConnectGetDomainCapabilities(
+			hypervisor->connection, NULL, arch->processor, arch->board, "qemu", 0);
+
+		json_object_set_new(arches, arch->name,
+				    kf_json_text(capabilities ? "" : virGetLastErrorMessage(), -1));
+	}
+	virConnectGetLibVersion(hypervisor->connection, &version);
+	return json_pack("{s:o, s:o}", "Version",
+			 json_sprintf("%lu.%lu", version / 1000000, version / 1000 % 1000),
+			 "Arches", arches);
+}
+
+/*
+ * The embedded driver cannot end a VM with its owner, and the keeper may be killed too. But when
+ * one end of a pipe closes, for whatever reason, the kernel signals whoever owns the other.
+ */
+static bool put_on_leash(kf_hypervisor *hypervisor, pid_t qemu, GError **error)
+{
+	int *ends = hypervisor->leash;
+
+	if (pipe2(ends, O_CLOEXEC) < 0)
+		return kf_fail_errno(error, "cannot make a pipe");
+	for (int i = 0; i < 2; i++)
+		if (fcntl(ends[i], F_SETSIG, SIGKILL) < 0 || fcntl(ends[i], F_SETOWN, qemu) < 0 ||
+		    fcntl(ends[i], F_SETFL, O_ASYNC) < 0)
+			return kf_fail_errno(error, "QEMU ended as it started");
+	return true;
+}
+
+static virDomainPtr restore(kf_hypervisor *hypervisor, const char *xml, const char *saved)
+{
+	const char *uuid = strstr(xml, "<uuid>") + strlen("<uuid>");
+	g_autofree char *bare_uuid = g_strndup(uuid, strcspn(uuid, "<"));
+
+	if (virDomainRestoreFlags(hypervisor->connection, saved, xml, VIR_DOMAIN_SAVE_RUNNING) < 0)
+		return NULL;
+	return virDomainLookupByUUIDString(hypervisor->connection, bare_uuid);
+}
+
+bool kf_hypervisor_start(kf_hypervisor *hypervisor, const char *xml, const char *saved,
+			 GError **error)
+{
+	hypervisor->guest = kf_guest_listen(hypervisor->temporary, error);
+	if (!hypervisor->guest)
+		return false;
+
+	unsigned flags = hypervisor->uri ? VIR_DOMAIN_START_AUTODESTROY : 0;
+	hypervisor->domain = saved ? restore(hypervisor, xml, saved)
+				   : virDomainCreateXML(hypervisor->connection, xml, flags);
+	if (!hypervisor->domain)
+		return fail_virt(error, saved ? "restore the VM" : "start the VM");
+
+	pid_t qemu = kf_guest_accept(hypervisor->guest, error);
+	return qemu && (qemu < 0 || put_on_leash(hypervisor, qemu, error));
+}
+
+bool kf_hypervisor_save(kf_hypervisor *hypervisor, const char *path, GError **error)
+{
+	return virDomainSave(hypervisor->domain, path) == 0 || fail_virt(error, "save the VM");
+}
+
+void kf_hypervisor_discard(kf_hypervisor *hypervisor)
+{
+	kf_close(&hypervisor->leash[0]);
+	kf_close(&hypervisor->leash[1]);
+	if (hypervisor->domain) {
+		virDomainDestroy(hypervisor->domain);
+		virDomainFree(g_steal_pointer(&hypervisor->domain));
+	}
+	g_clear_pointer(&hypervisor->guest, kf_guest_free);
+}

@@ -1,0 +1,76 @@
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include "sandbox/vm/helper/helper.h"
+#include "sandbox/vm/scratch.h"
+
+/* libvirt detaches QEMU, which makes it a child of the nearest subreaper. */
+static void kill_descendants(void)
+{
+	g_autofree char *list = g_strdup_printf("/proc/self/task/%d/children", getpid());
+
+	do {
+		g_autofree char *text = NULL;
+
+		if (!g_file_get_contents(list, &text, NULL, NULL))
+			return;
+
+		g_auto(GStrv) children = g_strsplit(g_strstrip(text), " ", -1);
+		for (char **child = children; *child; child++)
+			kill(atoi(*child), SIGKILL);
+	} while (wait(NULL) > 0);
+}
+
+/* Reaps at once, since libvirt takes a zombie for a QEMU that will not end. */
+static bool reap(pid_t worker)
+{
+	bool worker_ended = false;
+
+	for (pid_t pid; (pid = waitpid(-1, NULL, WNOHANG)) > 0;)
+		worker_ended |= pid == worker;
+	return worker_ended;
+}
+
+static void await_end(const sigset_t *signals, pid_t worker)
+{
+	for (;;) {
+		int signal = sigwaitinfo(signals, NULL);
+
+		if (signal == SIGCHLD && reap(worker))
+			return;
+		if (signal == SIGTERM) {
+			kill(worker, SIGKILL);
+			return;
+		}
+	}
+}
+
+void kf_keeper_start(const char *session, const char *temporary)
+{
+	pid_t keeper = getpid();
+	sigset_t signals, before;
+
+	sigemptyset(&signals);
+	sigaddset(&signals, SIGTERM);
+	sigaddset(&signals, SIGCHLD);
+	sigprocmask(SIG_BLOCK, &signals, &before);
+	prctl(PR_SET_PDEATHSIG, SIGTERM);
+	prctl(PR_SET_CHILD_SUBREAPER, 1);
+
+	pid_t worker = fork();
+	if (worker == 0) {
+		sigprocmask(SIG_SETMASK, &before, NULL);
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
+		if (getppid() != keeper)
+			_exit(1);
+		return;
+	}
+	if (worker > 0)
+		await_end(&signals, worker);
+	kill_descendants();
+	kf_scratch_remove(temporary);
+	kf_scratch_remove_if_abandoned(session);
+	_exit(0);
+}

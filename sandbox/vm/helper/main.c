@@ -1,0 +1,35 @@
+#include <stdio.h>
+
+#include "sandbox/vm/helper/helper.h"
+#include "sandbox/vm/scratch.h"
+
+/* A socket's path has 107 bytes, and libvirt's own take up to 70 of them. */
+#define TEMPORARY_PARENT_LIMIT 20
+
+int main(int argc, char **argv)
+{
+	g_autoptr(GError) error = NULL;
+
+	if (argc != 4 && argc != 5) {
+		fputs("kflow starts this program: kflow-vm CACHE SESSION FOLDER [URI]\n", stderr);
+		return 2;
+	}
+
+	const char *parent = g_get_tmp_dir();
+	g_autoptr(kf_scratch) temporary =
+		kf_scratch_new(strlen(parent) <= TEMPORARY_PARENT_LIMIT ? parent : "/tmp", &error);
+	if (!temporary) {
+		fprintf(stderr, "kflow-vm: %s\n", error->message);
+		return 1;
+	}
+
+	kf_hypervisor hypervisor = {
+		.uri = argv[4],
+		.temporary = temporary->path,
+		.cache = argv[1],
+		.leash = { -1, -1 },
+	};
+	kf_keeper_start(argv[2], temporary->path);
+	kf_worker_serve(&hypervisor, argv[3]);
+	_exit(0);
+}
