@@ -33,9 +33,10 @@ typedef struct {
 bool kf_hypervisor_connect(kf_hypervisor *hypervisor, GError **error);
 /* {"Version", "Arches": {NAME: "" or what is wrong}} */
 json_t *kf_hypervisor_describe(kf_hypervisor *hypervisor);
-/* Boots the domain, or restores it from the file SAVED. */
-bool kf_hypervisor_start(kf_hypervisor *hypervisor, const char *xml, const char *saved,
-			 GError **error);
+bool kf_hypervisor_boot(kf_hypervisor *hypervisor, const char *xml, GError **error);
+/* RENAMES maps texts in the saved description to what is to stand there now. */
+bool kf_hypervisor_restore(kf_hypervisor *hypervisor, const char *path, const char *uuid,
+			   const json_t *renames, GError **error);
 /* The VM ends. */
 bool kf_hypervisor_save(kf_hypervisor *hypervisor, const char *path, GError **error);
 void kf_hypervisor_discard(kf_hypervisor *hypervisor);

@@ -141,31 +141,41 @@ static bool put_on_leash(kf_hypervisor *hypervisor, pid_t qemu, GError **error)
 	return true;
 }
 
-static virDomainPtr restore(kf_hypervisor *hypervisor, const char *xml, const char *saved)
+static bool take_charge(kf_hypervisor *hypervisor, GError **error)
 {
-	const char *uuid = strstr(xml, "<uuid>") + strlen("<uuid>");
-	g_autofree char *bare_uuid = g_strndup(uuid, strcspn(uuid, "<"));
+	pid_t qemu = kf_guest_accept(hypervisor->guest, error);
 
-	if (virDomainRestoreFlags(hypervisor->connection, saved, xml, VIR_DOMAIN_SAVE_RUNNING) < 0)
-		return NULL;
-	return virDomainLookupByUUIDString(hypervisor->connection, bare_uuid);
+	return qemu && (qemu < 0 || put_on_leash(hypervisor, qemu, error));
 }
 
-bool kf_hypervisor_start(kf_hypervisor *hypervisor, const char *xml, const char *saved,
-			 GError **error)
+bool kf_hypervisor_boot(kf_hypervisor *hypervisor, const char *xml, GError **error)
 {
+	unsigned flags = hypervisor->uri ? VIR_DOMAIN_START_AUTODESTROY : 0;
+
 	hypervisor->guest = kf_guest_listen(hypervisor->temporary, error);
 	if (!hypervisor->guest)
 		return false;
+	hypervisor->domain = virDomainCreateXML(hypervisor->connection, xml, flags);
+	return hypervisor->domain ? take_charge(hypervisor, error) : fail_virt(error, "start the VM");
+}
 
-	unsigned flags = hypervisor->uri ? VIR_DOMAIN_START_AUTODESTROY : 0;
-	hypervisor->domain = saved ? restore(hypervisor, xml, saved)
-				   : virDomainCreateXML(hypervisor->connection, xml, flags);
-	if (!hypervisor->domain)
-		return fail_virt(error, saved ? "restore the VM" : "start the VM");
+bool kf_hypervisor_restore(kf_hypervisor *hypervisor, const char *path, const char *uuid,
+			   const json_t *renames, GError **error)
+{
+	virConnectPtr connection = hypervisor->connection;
+	g_autofree char *saved = virDomainSaveImageGetXMLDesc(connection, path, 0);
+	g_autoptr(GString) xml = g_string_new(saved);
 
-	pid_t qemu = kf_guest_accept(hypervisor->guest, error);
-	return qemu && (qemu < 0 || put_on_leash(hypervisor, qemu, error));
+	if (!saved)
+		return fail_virt(error, "read the saved VM");
+	kf_json_each_member(name, renames)
+		g_string_replace(xml, kf_json_key(name), json_string_value(name), 0);
+	hypervisor->guest = kf_guest_listen(hypervisor->temporary, error);
+	if (!hypervisor->guest)
+		return false;
+	if (virDomainRestoreFlags(connection, path, xml->str, VIR_DOMAIN_SAVE_RUNNING) == 0)
+		hypervisor->domain = virDomainLookupByUUIDString(connection, uuid);
+	return hypervisor->domain ? take_charge(hypervisor, error) : fail_virt(error, "restore the VM");
 }
 
 bool kf_hypervisor_save(kf_hypervisor *hypervisor, const char *path, GError **error)

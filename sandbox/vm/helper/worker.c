@@ -26,6 +26,7 @@
 
 struct worker {
 	kf_hypervisor *hypervisor;
+	const char *folder;
 	const char *disk; /* the writable one of the running VM */
 	bool keeps_vm;    /* after this request */
 };
@@ -96,7 +97,7 @@ static bool prepare(json_t *machine, const home *files, GError **error)
 	return true;
 }
 
-static bool add_disk(kf_domain *domain, const char *path, const char *saved, GError **error)
+static bool add_disk(kf_domain *domain, const char *path, GError **error)
 {
 	kf_disk image;
 
@@ -108,15 +109,13 @@ static bool add_disk(kf_domain *domain, const char *path, const char *saved, GEr
 	if (!domain->image)
 		return true;
 	if (!kf_disk_inspect(domain->image, &image, error))
-		return kf_fail_in(error, "the image");
+		return kf_fail_in(error, "Image");
 	domain->disk = path;
 	domain->image_format = image.format;
-	return saved ? kf_unpack_file(saved, path, IMAGE_LIMIT, error)
-		     : kf_disk_create_overlay(path, image.size, error);
+	return kf_disk_create_overlay(path, image.size, error);
 }
 
-static bool start(struct worker *worker, const json_t *machine, const home *files, bool restoring,
-		  GError **error)
+static bool start(struct worker *worker, const json_t *machine, const home *files, GError **error)
 {
 	kf_domain domain = {
 		.machine = machine,
@@ -126,12 +125,20 @@ static bool start(struct worker *worker, const json_t *machine, const home *file
 		.as_caller = worker->hypervisor->changes_user,
 	};
 
-	if (!add_disk(&domain, worker->disk, restoring ? files->overlay : NULL, error))
+	if (!add_disk(&domain, worker->disk, error))
 		return false;
 
 	g_autofree char *xml = kf_domain_xml(&domain);
-	return kf_hypervisor_start(worker->hypervisor, xml, restoring ? files->memory : NULL,
-				   error);
+	return kf_hypervisor_boot(worker->hypervisor, xml, error);
+}
+
+/* The random names in the paths of a VM's sockets and disk, by which one helper's differ. */
+static json_t *own_names(const struct worker *worker)
+{
+	g_autofree char *of_sockets = g_path_get_basename(worker->hypervisor->temporary);
+	g_autofree char *of_disk = g_path_get_basename(worker->folder);
+
+	return json_pack("[ss]", of_sockets, of_disk);
 }
 
 static json_t *boot(struct worker *worker, json_t *request, GError **error)
@@ -139,7 +146,7 @@ static json_t *boot(struct worker *worker, json_t *request, GError **error)
 	json_t *machine = json_object_get(request, "Machine");
 	g_auto(home) files = home_of(request);
 
-	if (!prepare(machine, &files, error) || !start(worker, machine, &files, false, error))
+	if (!prepare(machine, &files, error) || !start(worker, machine, &files, error))
 		return NULL;
 
 	kf_guest *guest = worker->hypervisor->guest;
@@ -147,6 +154,7 @@ static json_t *boot(struct worker *worker, json_t *request, GError **error)
 				      kf_json_number(request, "Silence"));
 
 	worker->keeps_vm = kf_json_bool(reply, "Booted");
+	json_object_set_new(machine, "Names", own_names(worker));
 	json_object_set(reply, "Machine", machine);
 	json_object_set_new(reply, "Port", json_integer(kf_guest_port(guest)));
 	return reply;
@@ -168,9 +176,20 @@ static json_t *save(struct worker *worker, json_t *request, GError **error)
 
 static json_t *restore(struct worker *worker, json_t *request, GError **error)
 {
+	const json_t *machine = json_object_get(request, "Machine");
 	g_auto(home) files = home_of(request);
+	g_autoptr(json_t) names = own_names(worker);
+	g_autoptr(json_t) renames = json_object();
 
-	if (!start(worker, json_object_get(request, "Machine"), &files, true, error))
+	for (size_t i = 0; i < json_array_size(names); i++)
+		json_object_set(renames,
+				json_string_value(json_array_get(json_object_get(machine, "Names"), i)),
+				json_array_get(names, i));
+	if (kf_json_string(machine, "Image") &&
+	    !kf_unpack_file(files.overlay, worker->disk, IMAGE_LIMIT, error))
+		return NULL;
+	if (!kf_hypervisor_restore(worker->hypervisor, files.memory, kf_json_string(machine, "Uuid"),
+				   renames, error))
 		return NULL;
 	kf_guest_set_port(worker->hypervisor->guest, kf_json_int(request, "Port"));
 	worker->keeps_vm = true;
@@ -220,7 +239,7 @@ void kf_worker_serve(kf_hypervisor *hypervisor, const char *folder)
 	g_auto(kf_message) request = { 0 };
 
 	while (kf_channel_receive(KF_VM_CHANNEL, &request, KF_NEVER, NULL)) {
-		struct worker worker = { hypervisor, disk, false };
+		struct worker worker = { hypervisor, folder, disk, false };
 		g_autoptr(GError) error = NULL;
 		g_autoptr(json_t) reply = serve(&worker, request.json, &error);
 
