@@ -98,9 +98,11 @@ static bool read_hunks(kf_span *text, kf_diff *diff, kf_file_diff *file, GError 
 	for (kf_span rest = *text; kf_span_starts(rest, "@@ -");) {
 		kf_hunk hunk = { 0 };
 
-		if (!kf_hunk_read(&rest, &hunk, &diff->has_context, error))
+		if (!kf_hunk_read(&rest, &hunk, error))
 			return kf_fail_in(error, "hunk %u", file->hunks->len + 1);
 		g_array_append_val(file->hunks, hunk);
+		diff->has_context |= hunk.context > 0;
+		diff->changed_lines += hunk.count[KF_OLD] + hunk.count[KF_NEW] - 2 * hunk.context;
 		file->open_ended = !kf_span_ends(hunk.body, "\n");
 		*text = rest;
 		while (rest.size && !kf_span_peek(rest).size)

@@ -17,7 +17,8 @@ typedef enum {
 
 typedef struct {
 	unsigned start[2], count[2];
-	unsigned trailing; /* lines of context after the last change */
+	unsigned context;
+	unsigned trailing; /* of the context, the lines after the last change */
 	kf_span header;    /* "@@ -1,2 +1,3 @@" */
 	kf_span body;
 } kf_hunk;
@@ -55,6 +56,7 @@ typedef struct {
 	GPtrArray *files; /* kf_file_diff */
 	kf_span preamble; /* what stands above the first of them */
 	bool has_context; /* false after `diff -U0` */
+	unsigned changed_lines;
 	unsigned only_in; /* files that `diff -r` without -N named and left out */
 } kf_diff;
 

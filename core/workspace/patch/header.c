@@ -7,6 +7,8 @@
 
 #include <kflow/plugin.h>
 
+#define MOST_SPACES 64
+
 /* A name in C's quotes. g_strcompress() would take "\a" for "a", and let a NUL cut it short. */
 static char *unquote(kf_span text)
 {
@@ -72,8 +74,6 @@ static size_t name_length(kf_span line)
 		    kf_span_skip(&rest, "-") && kf_span_number(&rest, &number) &&
 		    kf_span_skip(&rest, " ") && kf_span_has(rest, ":"))
 			return i;
-		if (i > PATH_MAX)
-			break;
 	}
 	return line.size;
 }
@@ -90,21 +90,21 @@ bool kf_header_has_names(kf_span text)
 	       kf_span_starts(text, "+++ ");
 }
 
-static void read_name_line(kf_span *text, kf_file_diff *file, kf_side side)
+/* Returns whether it is dated as an absent file is. */
+static bool read_name_line(kf_span *text, kf_file_diff *file, kf_side side)
 {
 	kf_span line = kf_span_from(kf_span_take(text), strlen("--- "));
-	size_t length = name_length(line);
+	size_t length = name_length((kf_span){ line.at, MIN(line.size, 2 * PATH_MAX) });
 	kf_span name = { line.at, length };
 
 	/* git puts a tab after a name that has spaces. */
 	if (length == line.size || line.at[length] != '\t')
 		name = kf_span_trim(name);
-	if (kf_span_is(name, "/dev/null")) {
+	if (kf_span_is(name, "/dev/null"))
 		file->absent[side] = true;
-		return;
-	}
-	file->absent[side] |= is_epoch(kf_span_from(line, length));
-	set_name(file, side, read_name(name));
+	else
+		set_name(file, side, read_name(name));
+	return is_epoch(kf_span_from(line, length));
 }
 
 /* git's a/ and b/, or its mnemonic prefixes. */
@@ -141,27 +141,28 @@ static bool check_names(kf_file_diff *file, GError **error)
 
 bool kf_header_read_plain(kf_span *text, kf_file_diff *file, GError **error)
 {
-	read_name_line(text, file, KF_OLD);
-	read_name_line(text, file, KF_NEW);
-	/* Some build systems give every file the time 0. */
-	if (file->name[KF_OLD] && file->name[KF_NEW] && file->absent[KF_OLD] &&
-	    file->absent[KF_NEW])
-		file->absent[KF_OLD] = file->absent[KF_NEW] = false;
+	bool old_is_epoch = read_name_line(text, file, KF_OLD);
+	bool new_is_epoch = read_name_line(text, file, KF_NEW);
+
+	/* The date alone is not enough: some build systems give it to every file. */
+	file->absent[KF_OLD] |= old_is_epoch && kf_span_starts(*text, "@@ -0,0 ");
+	file->absent[KF_NEW] |= new_is_epoch && kf_span_has(kf_span_peek(*text), " +0,0 @@");
 	return check_names(file, error);
 }
 
 /* Names with spaces are not quoted, so "a/x y b/x y" is cut where the two names end alike. */
 static void read_git_names(kf_span line, kf_file_diff *file)
 {
-	size_t best = 0, cut = 0;
+	size_t best = 0, cut = 0, spaces = 0;
 
 	if (line.size > 2 * PATH_MAX)
 		return;
-	for (size_t i = 1; i + 1 < line.size; i++) {
+	for (size_t i = 1; i + 1 < line.size && spaces < MOST_SPACES; i++) {
 		size_t alike = 0;
 
 		if (line.at[i] != ' ')
 			continue;
+		spaces++;
 		while (alike < i && alike < line.size - i - 1 &&
 		       line.at[i - 1 - alike] == line.at[line.size - 1 - alike])
 			alike++;

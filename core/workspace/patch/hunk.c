@@ -81,7 +81,7 @@ static bool is_signature(kf_span text)
 	return kf_span_is(kf_span_take(&text), "-- ") && text.size && g_ascii_isdigit(text.at[0]);
 }
 
-bool kf_hunk_read(kf_span *text, kf_hunk *hunk, bool *has_context, GError **error)
+bool kf_hunk_read(kf_span *text, kf_hunk *hunk, GError **error)
 {
 	if (!read_header(text, hunk, error))
 		return false;
@@ -101,7 +101,7 @@ bool kf_hunk_read(kf_span *text, kf_hunk *hunk, bool *has_context, GError **erro
 		left[KF_OLD] -= old;
 		left[KF_NEW] -= new;
 		hunk->trailing = sign == ' ' ? hunk->trailing + 1 : 0;
-		*has_context |= sign == ' ';
+		hunk->context += sign == ' ';
 		changes |= sign != ' ';
 		take_no_newline(text);
 	}

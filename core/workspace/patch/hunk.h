@@ -9,8 +9,8 @@ typedef struct {
 	bool newline;
 } kf_line;
 
-/* Takes a hunk off TEXT. Sets *HAS_CONTEXT if it has a line that stays. */
-bool kf_hunk_read(kf_span *text, kf_hunk *hunk, bool *has_context, GError **error);
+/* Takes a hunk off TEXT.  */
+bool kf_hunk_read(kf_span *text, kf_hunk *hunk, GError **error);
 
 /* What to do with a CR at the end of a hunk's line. */
 typedef enum {

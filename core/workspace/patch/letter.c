@@ -1,7 +1,10 @@
 #include "workspace/patch/letter.h"
 
 #include "base/text.h"
+#include "workspace/patch/binary.h"
 #include "workspace/patch/text.h"
+
+#define GZIP_MAGIC "\x1f\x8b"
 
 static void letter_free(void *data)
 {
@@ -109,7 +112,11 @@ static bool is_web_page(kf_span text)
 bool kf_letters_add(GPtrArray *letters, const char *file_name, GBytes *saved, kf_mime *mime,
 		    GError **error)
 {
-	g_autoptr(GBytes) content = kf_patch_text_clean(saved, error);
+	kf_span raw = kf_span_of(saved);
+	g_autoptr(GBytes) unpacked = kf_span_starts(raw, GZIP_MAGIC)
+					     ? kf_inflate(raw, KF_PATCH_SIZE_LIMIT, error)
+					     : g_bytes_ref(saved);
+	g_autoptr(GBytes) content = unpacked ? kf_patch_text_clean(unpacked, error) : NULL;
 
 	if (!content)
 		return false;
@@ -139,11 +146,11 @@ static void note_doubts(const kf_patch *patch, kf_series *series)
 	const kf_file_diff *last = diff->files->pdata[diff->files->len - 1];
 	unsigned counted = kf_patch_text_stat_count(diff->preamble);
 
-	if (counted > diff->files->len)
+	if (counted > diff->changed_lines)
 		kf_series_note(
 			series,
-			"a diffstat counts %u files, but its diff ends after %u, with %s: is the patch cut off?",
-			counted, diff->files->len, kf_file_diff_name(last));
+			"a diffstat counts %u changed lines, but its diff ends after %u, in %s: is the patch cut off?",
+			counted, diff->changed_lines, kf_file_diff_name(last));
 	if (last->open_ended && !g_array_index(last->hunks, kf_hunk, last->hunks->len - 1).trailing)
 		kf_series_note(series,
 			       "the diff of %s ends without a newline: is the patch cut off?",

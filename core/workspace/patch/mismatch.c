@@ -102,7 +102,7 @@ static char *find_cause(const kf_placing *placing, unsigned index, kf_cr_rule ru
 		return g_strdup("the patch is cut off in its last line; save it again");
 	if (after.count && after.same == after.count &&
 	    (before.alike < before.count || after.count > before.count))
-		return g_strdup_printf("this hunk is already applied, at line %u", after.start + 1);
+		return g_strdup_printf("it is already applied, at line %u", after.start + 1);
 	return describe(&before, lines);
 }
 

@@ -49,8 +49,13 @@ static bool has_room(const kf_posting *posting, const kf_letter *letter)
 		return false;
 	if (letter->subject.parts)
 		return !has_part(posting, letter->subject.part);
-	if (!first->was_sent || !letter->was_sent)
-		return first->was_sent == letter->was_sent;
+	if (first->was_sent != letter->was_sent)
+		return false;
+	/* format-patch -N makes a series without numbers; "[RFC] x" and "[PATCH] x" are none. */
+	if (!letter->was_sent)
+		return posting->parts->len > 1 ||
+		       !kf_span_equal(first->subject.title, letter->subject.title) ||
+		       g_str_equal(first->subject_line, letter->subject_line);
 
 	const kf_letter *last = posting->parts->pdata[posting->parts->len - 1];
 	return g_str_equal(last->sender, letter->sender) && letter->time &&
@@ -135,7 +140,9 @@ static void link_letter(const sorting *sort, GHashTable *seen, kf_posting *posti
 {
 	kf_span title = letter->subject.title;
 	const char *thread = thread_of(sort, letter);
+	const kf_letter *starter = g_hash_table_lookup(sort->letter_by_id, thread);
 
+	posting->by_starter |= starter && g_str_equal(starter->sender, letter->sender);
 	if (*thread)
 		link_by(seen, g_strconcat("thread ", thread, NULL), posting, false);
 	if (title.size)
@@ -229,8 +236,14 @@ bool kf_posting_is_newer(const kf_posting *posting, const kf_posting *other)
 	/* A bot's "[tip: ...]" notice, or a backport, comes later but is no new version. */
 	if (a->subject.is_patch != b->subject.is_patch)
 		return a->subject.is_patch;
+	if (a->subject.is_forward != b->subject.is_forward)
+		return b->subject.is_forward;
 	if (a->subject.is_backport != b->subject.is_backport)
 		return b->subject.is_backport;
+	/* In an author's thread, another's patch is a suggestion, unless it is the next version. */
+	if (posting->by_starter != other->by_starter)
+		return posting->by_starter ? a->subject.version >= b->subject.version
+					   : a->subject.version > b->subject.version;
 	/* Versions count anew after an RFC, and for each sender. */
 	if (dated && (a->subject.is_rfc != b->subject.is_rfc || !g_str_equal(a->sender, b->sender)))
 		return a->time > b->time;

@@ -8,6 +8,7 @@ typedef struct kf_posting {
 	kf_letter *cover;    /* or NULL */
 	GPtrArray *parts;    /* kf_letter, in order */
 	GHashTable *numbers; /* of the parts that it has, if they are numbered */
+	bool by_starter;     /* its sender began the thread */
 	/* The versions of one piece of work lead, in steps, to the same posting. */
 	struct kf_posting *same_work;
 } kf_posting;

@@ -105,11 +105,11 @@ static char *advise(const kf_series *series, unsigned failed, const kf_tree *tre
 
 	if (are_applied(series, 0, count, tree))
 		return g_strdup_printf(
-			"; the %s is already applied: choose an earlier commit with --rev",
-			count > 1 ? "whole series" : "patch");
+			"; the whole %s is already applied, so choose an earlier commit with --rev",
+			count > 1 ? "series" : "patch");
 	if (count > 1 && apply_first(series, failed, before, &failed, NULL) &&
 	    are_applied(series, failed, failed + 1, before))
-		return g_strdup("; this patch is already applied: leave it out, or use --rev");
+		return g_strdup("; all of this patch is already applied, so leave it out");
 	if (series->base_commit)
 		return g_strdup_printf("; its base-commit is %s, which --rev chooses",
 				       series->base_commit);

@@ -1,7 +1,6 @@
 #include "workspace/patch/text.h"
 
 #include "base/text.h"
-#include "workspace/patch/binary.h"
 
 #define ESCAPE "\033["
 #define PGP_START "-----BEGIN PGP SIGNED MESSAGE-----"
@@ -81,13 +80,11 @@ static GBytes *from_utf16(kf_span text, GError **error)
 	return converted ? g_bytes_new_take(converted, size) : NULL;
 }
 
-static GBytes *unpack(GBytes *saved, GError **error)
+static GBytes *without_mark(GBytes *saved, GError **error)
 {
 	kf_span text = kf_span_of(saved);
 	size_t mark = kf_text_bom_length(text.at, text.size);
 
-	if (kf_span_starts(text, "\x1f\x8b"))
-		return kf_inflate(text, KF_PATCH_SIZE_LIMIT, error);
 	if (kf_span_starts(text, "\xff\xfe") || kf_span_starts(text, "\xfe\xff"))
 		return from_utf16(text, error);
 	return g_bytes_new_from_bytes(saved, mark, text.size - mark);
@@ -95,7 +92,7 @@ static GBytes *unpack(GBytes *saved, GError **error)
 
 GBytes *kf_patch_text_clean(GBytes *saved, GError **error)
 {
-	g_autoptr(GBytes) content = unpack(saved, error);
+	g_autoptr(GBytes) content = without_mark(saved, error);
 
 	if (!content)
 		return NULL;
@@ -153,7 +150,7 @@ kf_span kf_patch_text_message(kf_span preamble)
 
 	while (rest.size && !kf_span_is(kf_span_trim(kf_span_peek(rest)), "---") &&
 	       !kf_span_starts(rest, "diff -") && !kf_span_starts(rest, "Index: ") &&
-	       !kf_span_starts(rest, "Only in "))
+	       !kf_span_starts(rest, "Only in ") && !kf_diff_begins(rest))
 		kf_span_take(&rest);
 	return kf_span_between(start, rest);
 }
@@ -198,14 +195,20 @@ char *kf_patch_text_base_commit(kf_span text)
 
 unsigned kf_patch_text_stat_count(kf_span preamble)
 {
-	unsigned files = 0, count;
+	unsigned lines = 0, count;
 
 	while (preamble.size) {
 		kf_span line = kf_span_take(&preamble);
 
-		if (kf_span_skip(&line, " ") && kf_span_number(&line, &count) &&
-		    kf_span_starts(line, " files changed"))
-			files = count;
+		if (!kf_span_skip(&line, " ") || !kf_span_number(&line, &count) ||
+		    (!kf_span_skip(&line, " file changed") &&
+		     !kf_span_skip(&line, " files changed")))
+			continue;
+		for (lines = 0; line.size;)
+			if (kf_span_number(&line, &count))
+				lines += count;
+			else if (line.size)
+				line = kf_span_from(line, 1);
 	}
-	return files;
+	return lines;
 }

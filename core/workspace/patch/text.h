@@ -3,7 +3,7 @@
 
 #include "workspace/patch/diff.h"
 
-/* SAVED without gzip, UTF-16, a byte order mark, a terminal's colours or an inline signature. */
+/* SAVED without UTF-16, a byte order mark, a terminal's colours or an inline signature. */
 GBytes *kf_patch_text_clean(GBytes *saved, GError **error);
 
 /* Says what TEXT is instead of a diff, and returns false. */
@@ -15,7 +15,7 @@ kf_span kf_patch_text_message(kf_span preamble);
 kf_span kf_patch_text_below_scissors(kf_span text);
 /* The id on a "base-commit:" line, or NULL. */
 char *kf_patch_text_base_commit(kf_span text);
-/* How many files a diffstat above the diff counts, or 0. */
+/* How many added and removed lines a diffstat above the diff counts, or 0. */
 unsigned kf_patch_text_stat_count(kf_span preamble);
 
 kf_span kf_skip_empty_lines(kf_span text);

@@ -19,8 +19,9 @@ typedef struct {
 
 static char *identity(const kf_letter *letter)
 {
-	if (letter->was_sent)
-		return g_strdup_printf("%s %u", letter->id, letter->subject.part);
+	if (*letter->id)
+		return g_strdup_printf("%s %u %u", letter->id, letter->subject.version,
+				       letter->subject.part);
 
 	g_autofree char *sum =
 		g_compute_checksum_for_data(G_CHECKSUM_SHA1, (const guchar *)letter->mail.whole.at,

@@ -117,6 +117,7 @@ static bool read_prefix(kf_span *text, kf_subject *subject)
 		return false;
 	/* "[PATCH] Re: a bug's title" is a patch. */
 	subject->is_reply |= !is_one_of(word, forwards) && !subject->is_patch;
+	subject->is_forward |= is_one_of(word, forwards);
 	*text = rest;
 	return true;
 }

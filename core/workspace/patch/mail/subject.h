@@ -6,7 +6,7 @@
 #include "workspace/patch/span.h"
 
 typedef struct {
-	bool is_reply;
+	bool is_reply, is_forward;
 	bool is_patch; /* it has a tag that only patches have */
 	bool is_rfc;
 	bool is_backport; /* for a stable tree: "5.10", "AUTOSEL" */
