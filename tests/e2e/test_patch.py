@@ -1,6 +1,7 @@
 """--patch on what git, diff and quilt really write."""
 
 import gzip
+import json
 import os
 import random
 import re
@@ -67,10 +68,8 @@ def raw(repo, command):
 def change(kflow, repo, *args, **options):
     """The paths, modes and blob ids of the change, and the whole text."""
     done = kflow("tool", "read-patch-diff", "--src", repo, *args, "{}", **options)
-    headers = re.findall(
-        r"\\n((?:diff --git|index|\w+ mode|\w+ file mode) .*?)(?=\\n)", done.stdout
-    )
-    return headers, done.stdout
+    text = json.loads(done.stdout)["PatchDiff"]
+    return re.findall(r"(?m)^(?:diff --git|index|\w+ mode|\w+ file mode) .*", text), text
 
 
 @pytest.fixture
@@ -118,7 +117,7 @@ def test_what_git_writes(check, history, command):
 )
 def test_ways_to_save_a_series(check, history, save):
     text = check(save(raw(history, "format-patch --stdout base..all")), "all")
-    assert re.search(r"First.*Zweite Änderung.*Why\..*Third", text)
+    assert re.search(r"(?s)First.*Zweite Änderung.*Why\..*Third", text)
 
 
 def test_powershell(check, history):

@@ -128,11 +128,13 @@ static const char *thread_of(const sorting *sort, const kf_letter *letter)
 	return letter->id;
 }
 
-static const char *first_file(const kf_letter *letter)
+/* In a queue of one author's many works, the files' numbers are not those of the subjects. */
+static bool may_be_queued(const kf_letter *letter)
 {
-	const kf_patch *patch = letter->patches->len ? letter->patches->pdata[0] : NULL;
+	g_autofree char *own_name =
+		g_strdup_printf("^(v\\d+-)?%04u-", MAX(letter->subject.part, 1));
 
-	return patch ? kf_file_diff_name(patch->diff->files->pdata[0]) : "";
+	return *letter->file_name && !g_regex_match_simple(own_name, letter->file_name, 0, 0);
 }
 
 static void link_letter(const sorting *sort, GHashTable *seen, kf_posting *posting,
@@ -148,13 +150,9 @@ static void link_letter(const sorting *sort, GHashTable *seen, kf_posting *posti
 	if (title.size)
 		link_by(seen, g_strdup_printf("title %.*s", (int)title.size, title.at), posting,
 			false);
-	/* A new version may have a new title and thread. But a folder may be a queue of many works.
-	 */
-	if (*letter->sender && posting->parts->len && letter == posting->parts->pdata[0])
-		link_by(seen,
-			g_strdup_printf("sender %s %s", letter->sender,
-					*letter->file_name ? first_file(letter) : ""),
-			posting, true);
+	/* A new version may have a new title, in a new thread. */
+	if (*letter->sender && !may_be_queued(letter))
+		link_by(seen, g_strconcat("sender ", letter->sender, NULL), posting, true);
 }
 
 static int compare_times(const void *first, const void *second)

@@ -110,9 +110,6 @@ static char *advise(const kf_series *series, unsigned failed, const kf_tree *tre
 	if (count > 1 && apply_first(series, failed, before, &failed, NULL) &&
 	    are_applied(series, failed, failed + 1, before))
 		return g_strdup("; all of this patch is already applied, so leave it out");
-	if (series->base_commit)
-		return g_strdup_printf("; its base-commit is %s, which --rev chooses",
-				       series->base_commit);
 	return g_strdup("");
 }
 

@@ -107,8 +107,6 @@ static void test_does_not_apply(void)
 	check_refused("f=x\ny\n", "--- a/f\n+++ /dev/null\n@@ -1 +0,0 @@\n-x\n", "*holds more*");
 	check_refused("f=\tx\n", "--- a/f\n+++ b/f\n@@ -1 +1 @@\n-        x\n+y\n",
 		      "*line 1 is \"\\tx\"*only whitespace differs*mail client*");
-	check_refused("f=", NAMES HUNK "base-commit: 0123456789ab\n",
-		      "*base-commit is 0123456789ab*");
 }
 
 static void test_is_no_patch(void)
