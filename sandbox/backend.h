@@ -33,6 +33,7 @@ typedef struct {
 	 * Beside these there are only /proc, a minimal /dev and an empty, writable /tmp.
 	 */
 	const char *const *shared;
+	const char *const *hidden; /* folders within SHARED that must look empty, then NULL */
 	const char *scratch; /* an empty host folder for the backend, on the file system of UPPER */
 	unsigned cpus;
 

@@ -1,0 +1,1 @@
+kf_helper(kflow-jail PkgConfig::seccomp)
