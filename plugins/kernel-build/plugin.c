@@ -1,0 +1,4 @@
+#include "build.h"
+#include "configure.h"
+
+KFLOW_PLUGIN(KFLOW_NEEDS_READ | KFLOW_NEEDS_SANDBOX, &configure_tool, &build_tool, &repro_tool);

@@ -1,0 +1,1 @@
+kf_library(kf_plugin_build kflow_plugin_lib)
