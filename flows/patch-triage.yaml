@@ -5,7 +5,9 @@ inputs:
   TargetArch:
     type: string
     default: amd64
-    doc: The architecture to fuzz, such as amd64, arm64, ppc64le, riscv64 or s390x
+    choices: [amd64, "386", arm64, arm, loong64, mips64le, ppc64le, riscv64, s390x,
+              x86_64, x86, i386, aarch64, loongarch, mips, powerpc, ppc64, riscv, s390]
+    doc: The architecture to fuzz, by syzkaller's name or the kernel's
   UseRules:
     type: bool
     default: true

@@ -10,7 +10,7 @@
 typedef struct {
 	const GPtrArray *wanted; /* threads read it, so it stays as it is */
 	GPtrArray *missing, *known;
-	GHashTable *changed, *changed_folders;
+	GHashTable *changed, *changed_folders, *above_changed;
 } lookup;
 
 /* Searching in this order finds most names before the whole tree has to be read. */
@@ -129,11 +129,6 @@ typedef struct {
 	distance distance;
 } ring;
 
-static gboolean lies_within(void *path, G_GNUC_UNUSED void *value, void *folder)
-{
-	return kf_path_is_within(path, folder);
-}
-
 static bool is_code_in_ring(const kflow_entry *entry, void *data)
 {
 	const ring *r = data;
@@ -141,8 +136,7 @@ static bool is_code_in_ring(const kflow_entry *entry, void *data)
 	if (entry->mode == KFLOW_MODE_FOLDER && r->distance == ELSEWHERE)
 		return strcmp(entry->path, "Documentation") != 0;
 	if (entry->mode == KFLOW_MODE_FOLDER)
-		return g_hash_table_find(r->lookup->changed_folders, lies_within,
-					 (void *)entry->path);
+		return g_hash_table_contains(r->lookup->above_changed, entry->path);
 
 	language kind = source_language(entry->path);
 	return (kind == LANGUAGE_C || kind == LANGUAGE_ASSEMBLY || kind == LANGUAGE_RUST) &&
@@ -170,13 +164,15 @@ bool lookup_symbols(kflow_call *call, GPtrArray *missing, GPtrArray *known)
 	g_autoptr(GHashTable) changed = g_hash_table_new(g_str_hash, g_str_equal);
 	g_autoptr(GHashTable) folders =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	lookup l = { NULL, missing, known, changed, folders };
+	g_autoptr(GHashTable) above = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	lookup l = { NULL, missing, known, changed, folders, above };
 
 	for (size_t i = 0; i < json_array_size(changes); i++) {
 		const char *path = kflow_string(json_array_get(changes, i), "Path", "");
 
 		g_hash_table_add(changed, (char *)path);
 		g_hash_table_add(folders, kf_path_folder(path));
+		kf_path_add_folders(above, path);
 	}
 	for (ring r = { &l, CHANGED }; missing->len && r.distance <= ELSEWHERE; r.distance++)
 		if (!scan(call, &l, is_code_in_ring, &r, &scanner))

@@ -1,6 +1,6 @@
 /*
- * These tables come from reading Linux 6.1's Makefiles, #includes and links, with what later
- * kernels are known to add. A '*' also matches slashes.
+ * These tables come from the Makefiles, #includes and links of Linux 6.1 and 6.12, with a margin
+ * for older and newer kernels. A '*' also matches slashes.
  */
 #include "places.h"
 
@@ -66,6 +66,7 @@ static const struct {
 	{ "*", "arch/alpha/kernel/pci_impl.h" },
 	{ "*", "arch/arm/mach-omap2/control.h" },
 	{ "*", "arch/arm/mach-sa1100/generic.h" },
+	{ "*", "arch/arm64/boot/dts/broadcom/rp1*" },
 	{ "*", "arch/sh/include/cpu-*" },
 	{ "*", "arch/x86/include/asm/cpu_device_id.h" },
 	{ "*", "arch/x86/include/asm/intel-family.h" },
@@ -87,8 +88,8 @@ static const struct {
 };
 
 static const char *const side_targets[] = {
-	"Documentation/*", "samples/", "scripts/*", "tools/", "tools/bpf/", "tools/docs/*",
-	"tools/perf/*", "tools/testing/selftests/", "usr/include/*",
+	"Documentation/*", "README", "scripts/*", "tools/bpf/", "tools/docs/*", "tools/perf/*",
+	"tools/testing/selftests/", "usr/include/*",
 };
 
 /* They hold the names in /proc/cpuinfo, and the numbers of OIDs. */

@@ -15,7 +15,7 @@ struct uses {
 	const kf_arch *target;
 	GHashTable *users;   /* used file or folder -> the file that names it */
 	GHashTable *modules; /* folder -> its Makefile if that builds kernel objects, else NULL */
-	GHashTable *searched;
+	GHashTable *above_used, *searched; /* sets of folders and of files */
 	unsigned counted;
 };
 
@@ -55,7 +55,7 @@ static bool in_core_makefiles(const kflow_entry *entry, void *data)
 	if (g_str_has_prefix(path, "arch/"))
 		return folder_effect(u, path) == EFFECT_KERNEL && !g_str_has_suffix(path, "/dts");
 	if (!strchr(path, '/'))
-		return folder_effect(u, path) == EFFECT_KERNEL;
+		return folder_effect(u, path) == EFFECT_KERNEL && strcmp(path, "samples") != 0;
 	return kf_path_is_within(path, "kernel");
 }
 
@@ -77,19 +77,15 @@ static const char *named_by(const uses *u, const char *path)
 	return user;
 }
 
-static gboolean lies_in(void *used, G_GNUC_UNUSED void *user, void *folder)
-{
-	return kf_path_is_within(used, folder);
-}
-
 static bool newly_used(const kflow_entry *entry, void *data)
 {
 	const uses *u = data;
 
 	if (entry->mode == KFLOW_MODE_FOLDER)
-		return named_by(u, entry->path) ||
-		       g_hash_table_find(u->users, lies_in, (void *)entry->path);
+		return g_hash_table_contains(u->above_used, entry->path) ||
+		       named_by(u, entry->path);
 	return may_mention(entry) && named_by(u, entry->path) &&
+	       place_effect(u->target, entry->path) != EFFECT_KERNEL &&
 	       !g_hash_table_contains(u->searched, entry->path);
 }
 
@@ -99,18 +95,16 @@ static bool is_top_makefile(const char *path)
 	       g_str_has_prefix(path, "scripts/Makefile");
 }
 
+/* PATH may be a file or a folder. All of tools/ is never meant: that is a path cut short. */
 static bool is_notable(const uses *u, const char *user, const char *path)
 {
-	g_autofree char *folder = g_strconcat(path, "/", NULL);
+	bool may_be_folder = strchr(path, '/') && source_language(path) == LANGUAGE_OTHER;
+	g_autofree char *folder = may_be_folder ? g_strconcat(path, "/", NULL) : g_strdup(path);
 
-	if (is_top_makefile(user) && (place_is_side_target(path) || place_is_side_target(folder)))
+	if (place_effect(u->target, folder) == EFFECT_KERNEL &&
+	    place_effect(u->target, path) != EFFECT_DOCUMENTATION)
 		return false;
-	/* "tools" alone is a folder beside some Makefile, or a path cut short by a variable. */
-	if (!strchr(path, '/'))
-		return place_effect(u->target, path) != EFFECT_KERNEL;
-	return place_effect(u->target, path) != EFFECT_KERNEL ||
-	       (!strchr(kf_path_name(path), '.') && source_language(path) == LANGUAGE_OTHER &&
-		place_effect(u->target, folder) != EFFECT_KERNEL);
+	return !is_top_makefile(user) || !place_is_side_target(folder);
 }
 
 static void *find_mentions(const kf_file *file, const kflow_bytes *content, void *data)
@@ -124,11 +118,14 @@ static bool note_mentions(const kf_file *file, void *finding, void *data)
 	uses *u = data;
 
 	g_hash_table_add(u->searched, g_strdup(file->path));
-	for (unsigned i = 0; i < paths->len; i++)
-		if (!g_hash_table_contains(u->users, paths->pdata[i]) &&
-		    is_notable(u, file->path, paths->pdata[i]))
-			g_hash_table_insert(u->users, g_strdup(paths->pdata[i]),
-					    g_strdup(file->path));
+	for (unsigned i = 0; i < paths->len; i++) {
+		const char *path = paths->pdata[i];
+
+		if (g_hash_table_contains(u->users, path) || !is_notable(u, file->path, path))
+			continue;
+		g_hash_table_insert(u->users, g_strdup(path), g_strdup(file->path));
+		kf_path_add_folders(u->above_used, path);
+	}
 	return true;
 }
 
@@ -161,6 +158,7 @@ uses *uses_find(kflow_call *call, const kf_arch *target)
 		.target = target,
 		.users = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
 		.modules = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+		.above_used = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
 		.searched = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
 	};
 	return search(u) ? g_steal_pointer(&u) : NULL;
@@ -170,6 +168,7 @@ void uses_free(uses *found)
 {
 	g_hash_table_unref(found->users);
 	g_hash_table_unref(found->modules);
+	g_hash_table_unref(found->above_used);
 	g_hash_table_unref(found->searched);
 	g_free(found);
 }

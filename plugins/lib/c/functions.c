@@ -9,7 +9,8 @@ typedef struct {
 	const kf_token *start;       /* of the definition, past macro calls that lack a semicolon */
 	const kf_token *after_group; /* the first token after the latest (...) of such a word */
 	unsigned parentheses;
-	bool typed;   /* something stands before the name */
+	bool typed; /* something stands before the name */
+	bool returns_function;
 	bool is_data; /* the braces will hold members or values */
 } header;
 
@@ -84,7 +85,7 @@ static void consider_name(header *head, const kf_token *word)
 	head->typed = word != head->start;
 	head->name = word;
 	head->after_group = NULL;
-	head->is_data = false;
+	head->is_data = head->returns_function = false;
 }
 
 static void read_header(finder *f, const kf_token *token)
@@ -103,7 +104,7 @@ static void read_header(finder *f, const kf_token *token)
 		/* A function that returns a pointer to one: void (*NAME(int))(void) */
 		if (is_call && head->name && token == head->name + 3 && *token[-1].text == '*') {
 			head->name = token;
-			head->typed = true;
+			head->typed = head->returns_function = true;
 		}
 	} else if (is_call) {
 		consider_name(head, token);
@@ -112,32 +113,36 @@ static void read_header(finder *f, const kf_token *token)
 	}
 }
 
-/* A macro in the place of the whole header defines the function named by its first argument. */
-static void add_macro_function(finder *f, const header *head, const kf_token *last)
+/* SYSCALL_DEFINE1(name, ...) and its like define the function named by their first argument. */
+static bool is_defining_macro(const kf_token *word)
 {
-	const kf_token *macro = head->name, *name = macro + 2;
-	const char *prefix = starts_with(macro, "SYSCALL_DEFINE")          ? "__do_sys_"
-			     : starts_with(macro, "COMPAT_SYSCALL_DEFINE") ? "__do_compat_sys_"
-									   : "";
+	const kf_token *argument = word + 2;
 
-	if (name->kind == KF_TOKEN_WORD && IS_ANY(name + 1, ",", ")"))
-		add_function(f->functions, prefix, name, head->start, last);
+	return is_upper_case(word) && argument->kind == KF_TOKEN_WORD &&
+	       !kf_token_is(argument, "void") && IS_ANY(argument + 1, ",", ")");
+}
+
+static const char *prefix_of(const kf_token *macro)
+{
+	if (starts_with(macro, "SYSCALL_DEFINE"))
+		return "__do_sys_";
+	return starts_with(macro, "COMPAT_SYSCALL_DEFINE") ? "__do_compat_sys_" : "";
 }
 
 static void end_body(finder *f, const kf_token *brace)
 {
 	const header *head = &f->now.head;
 
-	if (!head->name || head->is_data)
+	if (!head->name || head->is_data || !head->after_group)
 		return;
-	if (!head->typed) {
-		if (is_upper_case(head->name))
-			add_macro_function(f, head, brace);
-	} else if (!head->after_group || *head->after_group->text != '(' ||
-		   *head->name[-1].text == '*') {
-		/* Not "int PREFIXED(name)(void)", whose name only the preprocessor knows. */
+	/* Only the preprocessor knows what "int PREFIXED(name)(void)" is called. */
+	if (*head->after_group->text == '(' && !head->returns_function)
+		return;
+	if (is_defining_macro(head->name))
+		add_function(f->functions, prefix_of(head->name), head->name + 2, head->start,
+			     brace);
+	else if (head->typed)
 		add_function(f->functions, "", head->name, head->start, brace);
-	}
 }
 
 static void read_code(finder *f, const kf_token *token)

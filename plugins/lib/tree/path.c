@@ -1,7 +1,6 @@
 #include "lib/tree/path.h"
 
 #include <fnmatch.h>
-#include <glib.h>
 #include <string.h>
 
 bool kf_path_is_within(const char *path, const char *folder)
@@ -24,6 +23,12 @@ char *kf_path_folder(const char *path)
 	const char *slash = strrchr(path, '/');
 
 	return g_strndup(path, slash ? slash - path : 0);
+}
+
+void kf_path_add_folders(GHashTable *set, const char *path)
+{
+	for (const char *slash = path; (slash = strchr(slash, '/')); slash++)
+		g_hash_table_add(set, g_strndup(path, slash - path));
 }
 
 char *kf_path_resolve(const char *folder, const char *path)
