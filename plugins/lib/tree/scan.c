@@ -29,7 +29,7 @@ static void end_scan(scan *s, bool failed)
 
 static bool claim_file(scan *s, unsigned *index)
 {
-	g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&s->lock);
+	g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(&s->lock);
 
 	while (!s->over && s->claimed - s->taken == LEAD)
 		g_cond_wait(&s->progress, &s->lock);
@@ -42,7 +42,7 @@ static bool claim_file(scan *s, unsigned *index)
 /* Hands over all findings whose turn has come. Past the end of the scan, they are only freed. */
 static void finish_file(scan *s, unsigned index, void *finding, bool failed)
 {
-	g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&s->lock);
+	g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(&s->lock);
 
 	if (failed)
 		end_scan(s, true);
