@@ -1,4 +1,5 @@
 /* Which base and change the options mean, and the summary that tells the user. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -209,6 +210,33 @@ static bool choose_worktree(choice *self, GError **error)
 	return true;
 }
 
+static bool lacks(const kf_tree *tree, const char *path)
+{
+	kf_tree_entry entry;
+
+	return kf_tree_stat(tree, path, &entry, NULL) && !entry.mode;
+}
+
+/* An unpacked tarball may lie inside some other repository, which is not what --src meant. */
+static bool check_folder_belongs(const choice *self, GError **error)
+{
+	const kf_source *source = self->source;
+	g_autofree char *real = realpath(source->folder, NULL);
+	g_autofree char *root = g_strconcat(source->repo->path, "/", NULL);
+
+	if (!source->folder_was_named || !real || !g_str_has_prefix(real, root) ||
+	    !lacks(self->start, real + strlen(root)))
+		return true;
+
+	g_autoptr(git_commit) head = kf_repo_commit(source->repo, "HEAD", NULL);
+	g_autoptr(kf_tree) tree = head ? kf_source_tree_of(source, head) : NULL;
+	return (tree && !lacks(tree, real + strlen(root))) ||
+	       kf_fail(error, KF_ERROR_INPUT,
+		       "%s is not a git repository, and the one around it does not track it; "
+		       "make it one with `git init && git add -f . && git commit`, or give --src %s",
+		       source->folder, source->repo->path);
+}
+
 bool kf_source_choose(kf_source *source, GError **error)
 {
 	static bool (*const choosers[])(choice *, GError **) = {
@@ -223,7 +251,7 @@ bool kf_source_choose(kf_source *source, GError **error)
 		.notes = g_string_new(NULL),
 	};
 
-	if (!choosers[source->kind](&self, error))
+	if (!choosers[source->kind](&self, error) || !check_folder_belongs(&self, error))
 		return false;
 
 	g_string_append_printf(self.summary, " in %s%s", source->repo->path, self.notes->str);

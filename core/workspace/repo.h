@@ -19,5 +19,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(kf_repo, kf_repo_free)
 /* The commit that a revision such as "v6.1~2" names. */
 git_commit *kf_repo_commit(const kf_repo *repo, const char *revision, GError **error);
 
-/* How many digits git prints of ID, which may be "". REPO is a kf_repo. */
-int kf_repo_abbreviate(const char *id, void *repo);
+/* How many digits git prints of ID, which may be "". DATA is a kf_repo. */
+int kf_repo_abbreviate(const char *id, void *data);

@@ -17,6 +17,7 @@ kf_source *kf_source_new(const kf_workspace_options *options)
 
 	source->kind = kind_of(options);
 	source->folder = g_canonicalize_filename(options->src ? options->src : ".", NULL);
+	source->folder_was_named = options->src != NULL;
 	source->rev = g_strdup(options->rev ? options->rev : "HEAD");
 	source->patch = g_strdup(options->patch);
 	source->objects = kf_objects_new();

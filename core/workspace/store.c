@@ -82,8 +82,9 @@ static char *get_name(const json_t *saved, const char *key)
 json_t *kf_workspace_save(kf_workspace *workspace, const kf_blob_store *store, GError **error)
 {
 	const kf_source *source = workspace->source;
-	g_autoptr(json_t) saved = json_pack("{s:i, s:b}", "version", VERSION, "worktree",
-					    source->kind == KF_SOURCE_WORKTREE);
+	g_autoptr(json_t) saved =
+		json_pack("{s:i, s:b, s:b}", "version", VERSION, "named", source->folder_was_named,
+			  "worktree", source->kind == KF_SOURCE_WORKTREE);
 	char id[KF_ID_SIZE];
 
 	set_name(saved, "src", source->folder);
@@ -155,6 +156,7 @@ kf_workspace *kf_workspace_restore(const json_t *saved, const kf_blob_store *sto
 	g_autoptr(kf_workspace) workspace = kf_workspace_for(&options);
 	kf_source *source = workspace->source;
 
+	source->folder_was_named = kf_json_bool(saved, "named");
 	if (patch && !restore_series(source, kf_json_string(saved, "series"), store, error))
 		return NULL;
 	if (json_object_get(saved, "commit") && !restore_choice(source, saved, store, error))

@@ -104,6 +104,12 @@ def test_unusable_repositories(kflow, repo, tmp_path):
     assert "SHA-256" in refusal(kflow, "--src", tmp_path / "sha256")
 
 
+def test_untracked_folder_is_not_taken_for_the_repository_around_it(kflow, history):
+    history.write({"unpacked/Makefile": ""})
+    assert "does not track it" in refusal(kflow, "--src", history.path / "unpacked")
+    assert change(kflow, cwd=history.path / "unpacked") == history.git("show")
+
+
 @pytest.mark.parametrize(
     ("args", "expected"),
     [

@@ -97,7 +97,7 @@ void kf_objects_unref(kf_objects *objects)
 
 void kf_objects_set_fetcher(kf_objects *objects, kf_objects_fetcher *fetch, void *data)
 {
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&objects->lock);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&objects->lock);
 
 	objects->fetch = fetch;
 	objects->fetch_data = data;
@@ -106,7 +106,7 @@ void kf_objects_set_fetcher(kf_objects *objects, kf_objects_fetcher *fetch, void
 /* Leaves *content alone if the object is not one of those in memory. */
 static bool read_held(kf_objects *objects, const char *id, GBytes **content, GError **error)
 {
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&objects->lock);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&objects->lock);
 	held_object *object = g_hash_table_lookup(objects->held, id);
 
 	if (object && !object->content && objects->fetch) {
@@ -173,7 +173,7 @@ bool kf_objects_is_id(const char *text)
 
 void kf_objects_hold(kf_objects *objects, const char *id, GBytes *content)
 {
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&objects->lock);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&objects->lock);
 	held_object *object = g_hash_table_lookup(objects->held, id);
 
 	if (!object) {
@@ -187,7 +187,7 @@ void kf_objects_hold(kf_objects *objects, const char *id, GBytes *content)
 
 void kf_objects_release(kf_objects *objects, const char *id)
 {
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&objects->lock);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&objects->lock);
 	held_object *object = g_hash_table_lookup(objects->held, id);
 
 	if (--object->holders == 0)

@@ -187,6 +187,33 @@ static void test_opens_late_and_once(void)
 	assert_text(current(workspace), "f", "late\n");
 }
 
+static void assert_summary_has(kf_workspace_options options, const char *expected)
+{
+	g_autoptr(kf_workspace) workspace = new_workspace(options);
+	g_autoptr(GString) log = g_string_new(NULL);
+
+	kf_workspace_on_open(workspace, note_summary, log);
+	g_assert_true(kf_workspace_open(workspace, NULL));
+	if (!strstr(log->str, expected))
+		g_assert_cmpstr(log->str, ==, expected);
+}
+
+static void test_summaries(void)
+{
+	enter_repository("touch f");
+	commit("git checkout -qb topic; echo topic >g");
+	commit("git format-patch --stdout --base=master -1 >.git/mail; git checkout -q master; touch h");
+	commit("git checkout -q --orphan alone");
+
+	assert_summary_has((kf_workspace_options){ 0 }, "which has no parent");
+	assert_summary_has((kf_workspace_options){ .rev = "master..topic" }, "master has moved on");
+	assert_summary_has((kf_workspace_options){ .rev = "..topic" }, "share no history");
+	assert_summary_has((kf_workspace_options){ .patch = ".git/mail" }, "another base-commit");
+	assert_summary_has((kf_workspace_options){ .patch = ".git/mail", .rev = "master~" },
+			   ", its base-commit,");
+	assert_summary_has((kf_workspace_options){ .worktree = true }, "there are none");
+}
+
 int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
@@ -194,6 +221,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/workspace/merge", test_merge);
 	g_test_add_func("/workspace/diff-keeps-bytes", test_diff_keeps_bytes);
 	g_test_add_func("/workspace/opens-late-and-once", test_opens_late_and_once);
+	g_test_add_func("/workspace/summaries", test_summaries);
 	g_test_add_data_func("/workspace/restore/range",
 			     &(kf_workspace_options){ .rev = "HEAD~.." }, test_restore);
 	g_test_add_data_func("/workspace/restore/worktree",
