@@ -8,6 +8,14 @@
 #include "base/util.h"
 #include "workspace/git.h"
 
+/* libgit2 1.5 leaks a little whenever one of its regular expressions does not match. */
+#ifdef KF_SANITIZED
+#include <sanitizer/lsan_interface.h>
+#else
+#define __lsan_disable()
+#define __lsan_enable()
+#endif
+
 static int open_upwards(git_repository **git, const char *folder)
 {
 	kf_libgit2_start();
@@ -22,7 +30,10 @@ static int open_upwards(git_repository **git, const char *folder)
 	/* check_owner() does this, with a message that says what to do. */
 	git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 0);
 #endif
-	return git_repository_open_ext(git, folder, 0, NULL);
+	__lsan_disable();
+	int status = git_repository_open_ext(git, folder, 0, NULL);
+	__lsan_enable();
+	return status;
 }
 
 static char *root_of(const git_repository *git)
@@ -84,8 +95,10 @@ static bool check_owner(const kf_repo *repo, GError **error)
 
 static int note_remote(const git_config_entry *entry, void *data)
 {
-	const char *name = strchr(entry->name, '.') + 1;
+	if (!g_pattern_match_simple("remote.*.partialclonefilter", entry->name))
+		return 0;
 
+	const char *name = strchr(entry->name, '.') + 1;
 	*(char **)data = g_strndup(name, strrchr(name, '.') - name);
 	return 1;
 }
@@ -97,8 +110,7 @@ static bool check_complete(const kf_repo *repo, GError **error)
 	g_autofree char *remote = NULL;
 
 	if (git_repository_config(&config, repo->git) == 0)
-		git_config_foreach_match(config, "^remote\\..+\\.partialclonefilter$", note_remote,
-					 &remote);
+		git_config_foreach(config, note_remote, &remote);
 	return !remote ||
 	       kf_fail(error, KF_ERROR_INPUT,
 		       "%s is a partial clone, which lacks files that kflow needs; complete it with "
@@ -198,11 +210,19 @@ static bool fail_unknown(const kf_repo *repo, const char *revision, GError **err
 		       repo->path, *hint ? hint : remedy);
 }
 
+static int parse_revision(git_object **named, git_repository *git, const char *revision)
+{
+	__lsan_disable();
+	int status = git_revparse_single(named, git, revision);
+	__lsan_enable();
+	return status;
+}
+
 git_commit *kf_repo_commit(const kf_repo *repo, const char *revision, GError **error)
 {
 	g_autoptr(git_object) named = NULL;
 	git_object *commit = NULL;
-	int status = git_revparse_single(&named, repo->git, revision);
+	int status = parse_revision(&named, repo->git, revision);
 
 	if (status == GIT_ENOTFOUND || status == GIT_EUNBORNBRANCH)
 		fail_unknown(repo, revision, error);

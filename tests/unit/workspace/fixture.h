@@ -35,12 +35,22 @@ static inline void commit(const char *script)
 	g_free(shell(all));
 }
 
-/* g_test_init() with G_TEST_OPTION_ISOLATE_DIRS gives each test its folders, and removes them. */
+static inline void leave_repository(void *folder)
+{
+	g_autofree char *quoted = g_shell_quote(folder);
+	g_autofree char *script = g_strconcat("rm -rf ", quoted, NULL);
+
+	g_assert_cmpint(chdir("/"), ==, 0);
+	g_free(shell(script));
+	g_free(folder);
+}
+
+/* SCRIPT makes the files of the first commit. */
 static inline void enter_repository(const char *script)
 {
-	const char *folder = g_get_user_data_dir();
+	char *folder = g_dir_make_tmp("kflow-test-XXXXXX", NULL);
 
-	g_mkdir_with_parents(folder, 0700);
+	g_test_queue_destroy(leave_repository, folder);
 	g_assert_cmpint(chdir(folder), ==, 0);
 	g_setenv("GIT_CONFIG_GLOBAL", "/dev/null", TRUE);
 	g_free(shell("git init -q -b master; git config user.name 'kflow tests';"

@@ -203,7 +203,7 @@ static void test_random_edits(void)
 
 int main(int argc, char **argv)
 {
-	g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+	g_test_init(&argc, &argv, NULL);
 	g_test_add_func("/tree/paths", test_paths);
 	g_test_add_func("/tree/walk", test_walk);
 	g_test_add_func("/tree/manifest-read-by-threads", test_manifest_read_by_threads);

@@ -216,7 +216,7 @@ static void test_summaries(void)
 
 int main(int argc, char **argv)
 {
-	g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+	g_test_init(&argc, &argv, NULL);
 	g_test_add_func("/workspace/edits", test_edits);
 	g_test_add_func("/workspace/merge", test_merge);
 	g_test_add_func("/workspace/diff-keeps-bytes", test_diff_keeps_bytes);
