@@ -125,38 +125,50 @@ json_t *kf_hypervisor_describe(kf_hypervisor *hypervisor)
 }
 
 /*
- * The embedded driver cannot end a VM with its owner, and the keeper may be killed too. But when
- * one end of a pipe closes, for whatever reason, the kernel signals whoever owns the other.
+ * libvirt ends neither an embedded nor a restored VM with its owner, and the keeper may be killed
+ * too. But when one end of a pipe closes, for whatever reason, the kernel signals whoever owns the
+ * other. This is a thread, so that it holds while libvirt is still busy starting the VM.
  */
-static bool put_on_leash(kf_hypervisor *hypervisor, pid_t qemu, GError **error)
+static void *put_on_leash(void *data)
 {
-	int *ends = hypervisor->leash;
+	kf_hypervisor *hypervisor = data;
+	pid_t qemu = kf_guest_await_qemu(hypervisor->guest);
 
-	if (pipe2(ends, O_CLOEXEC) < 0)
-		return kf_fail_errno(error, "cannot make a pipe");
-	for (int i = 0; i < 2; i++)
-		if (fcntl(ends[i], F_SETSIG, SIGKILL) < 0 || fcntl(ends[i], F_SETOWN, qemu) < 0 ||
-		    fcntl(ends[i], F_SETFL, O_ASYNC) < 0)
-			return kf_fail_errno(error, "QEMU ended as it started");
-	return true;
+	for (int i = 0; qemu && i < 2; i++) {
+		fcntl(hypervisor->leash[i], F_SETSIG, SIGKILL);
+		fcntl(hypervisor->leash[i], F_SETOWN, qemu);
+		fcntl(hypervisor->leash[i], F_SETFL, O_ASYNC);
+	}
+	return NULL;
 }
 
-static bool take_charge(kf_hypervisor *hypervisor, GError **error)
+static GThread *expect_qemu(kf_hypervisor *hypervisor, GError **error)
 {
-	pid_t qemu = kf_guest_accept(hypervisor->guest, error);
+	if (pipe2(hypervisor->leash, O_CLOEXEC) < 0) {
+		kf_fail_errno(error, "cannot make a pipe");
+		return NULL;
+	}
+	hypervisor->guest = kf_guest_listen(hypervisor->temporary, error);
+	return hypervisor->guest ? g_thread_new("leash", put_on_leash, hypervisor) : NULL;
+}
 
-	return qemu && (qemu < 0 || put_on_leash(hypervisor, qemu, error));
+static bool greet_qemu(kf_hypervisor *hypervisor, GThread *leash, GError **error)
+{
+	kf_guest_stop_waiting(hypervisor->guest);
+	g_thread_join(leash);
+	return hypervisor->domain ? kf_guest_accept(hypervisor->guest, error)
+				  : fail_virt(error, "start the VM");
 }
 
 bool kf_hypervisor_boot(kf_hypervisor *hypervisor, const char *xml, GError **error)
 {
 	unsigned flags = hypervisor->uri ? VIR_DOMAIN_START_AUTODESTROY : 0;
+	GThread *leash = expect_qemu(hypervisor, error);
 
-	hypervisor->guest = kf_guest_listen(hypervisor->temporary, error);
-	if (!hypervisor->guest)
+	if (!leash)
 		return false;
 	hypervisor->domain = virDomainCreateXML(hypervisor->connection, xml, flags);
-	return hypervisor->domain ? take_charge(hypervisor, error) : fail_virt(error, "start the VM");
+	return greet_qemu(hypervisor, leash, error);
 }
 
 bool kf_hypervisor_restore(kf_hypervisor *hypervisor, const char *path, const char *uuid,
@@ -170,12 +182,13 @@ bool kf_hypervisor_restore(kf_hypervisor *hypervisor, const char *path, const ch
 		return fail_virt(error, "read the saved VM");
 	kf_json_each_member(name, renames)
 		g_string_replace(xml, kf_json_key(name), json_string_value(name), 0);
-	hypervisor->guest = kf_guest_listen(hypervisor->temporary, error);
-	if (!hypervisor->guest)
+
+	GThread *leash = expect_qemu(hypervisor, error);
+	if (!leash)
 		return false;
 	if (virDomainRestoreFlags(connection, path, xml->str, VIR_DOMAIN_SAVE_RUNNING) == 0)
 		hypervisor->domain = virDomainLookupByUUIDString(connection, uuid);
-	return hypervisor->domain ? take_charge(hypervisor, error) : fail_virt(error, "restore the VM");
+	return greet_qemu(hypervisor, leash, error);
 }
 
 bool kf_hypervisor_save(kf_hypervisor *hypervisor, const char *path, GError **error)

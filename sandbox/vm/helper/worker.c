@@ -182,14 +182,15 @@ static json_t *restore(struct worker *worker, json_t *request, GError **error)
 	g_autoptr(json_t) renames = json_object();
 
 	for (size_t i = 0; i < json_array_size(names); i++)
-		json_object_set(renames,
-				json_string_value(json_array_get(json_object_get(machine, "Names"), i)),
-				json_array_get(names, i));
+		json_object_set(
+			renames,
+			json_string_value(json_array_get(json_object_get(machine, "Names"), i)),
+			json_array_get(names, i));
 	if (kf_json_string(machine, "Image") &&
 	    !kf_unpack_file(files.overlay, worker->disk, IMAGE_LIMIT, error))
 		return NULL;
-	if (!kf_hypervisor_restore(worker->hypervisor, files.memory, kf_json_string(machine, "Uuid"),
-				   renames, error))
+	if (!kf_hypervisor_restore(worker->hypervisor, files.memory,
+				   kf_json_string(machine, "Uuid"), renames, error))
 		return NULL;
 	kf_guest_set_port(worker->hypervisor->guest, kf_json_int(request, "Port"));
 	worker->keeps_vm = true;

@@ -53,21 +53,34 @@ kf_guest *kf_guest_listen(const char *folder, GError **error)
 	return g_steal_pointer(&guest);
 }
 
-pid_t kf_guest_accept(kf_guest *guest, GError **error)
+pid_t kf_guest_await_qemu(kf_guest *guest)
 {
-	struct ucred peer;
+	struct port *console = &guest->ports[KF_PORT_CONSOLE];
+	struct ucred peer = { 0 };
 	socklen_t size = sizeof(peer);
 
+	TEMP_FAILURE_RETRY(poll(&(struct pollfd){ console->listener, POLLIN, 0 }, 1, -1));
+	console->fd = accept4(console->listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+	getsockopt(console->fd, SOL_SOCKET, SO_PEERCRED, &peer, &size);
+	return peer.pid;
+}
+
+void kf_guest_stop_waiting(kf_guest *guest)
+{
+	shutdown(guest->ports[KF_PORT_CONSOLE].listener, SHUT_RDWR);
+}
+
+bool kf_guest_accept(kf_guest *guest, GError **error)
+{
 	for (struct port *port = guest->ports; port < guest->ports + KF_PORTS; port++) {
-		port->fd = accept4(port->listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+		if (port->fd < 0)
+			port->fd =
+				accept4(port->listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
 		kf_close(&port->listener);
 	}
-	if (getsockopt(guest->ports[KF_PORT_CONSOLE].fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) < 0)
-		return kf_fail(
-			error, KF_ERROR_FAILED,
-			"QEMU did not connect to the console; libvirt must run on this machine");
-	/* It is 0 if QEMU runs outside our process namespace. */
-	return peer.pid ? peer.pid : -1;
+	return guest->ports[KF_PORT_CONSOLE].fd >= 0 ||
+	       kf_fail(error, KF_ERROR_FAILED,
+		       "QEMU did not connect to the console; libvirt must run on this machine");
 }
 
 void kf_guest_free(kf_guest *guest)

@@ -11,8 +11,11 @@ char *kf_port_path(const char *folder, kf_port port);
 
 /* Makes the sockets in FOLDER, to which QEMU connects as it starts. */
 kf_guest *kf_guest_listen(const char *folder, GError **error);
-/* Once QEMU has started. Returns its process id, or 0. */
-pid_t kf_guest_accept(kf_guest *guest, GError **error);
+/* Returns QEMU's process id as soon as it connects; or 0, after kf_guest_stop_waiting(). */
+pid_t kf_guest_await_qemu(kf_guest *guest);
+void kf_guest_stop_waiting(kf_guest *guest);
+/* Once QEMU has started. */
+bool kf_guest_accept(kf_guest *guest, GError **error);
 void kf_guest_free(kf_guest *guest);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(kf_guest, kf_guest_free)
 
