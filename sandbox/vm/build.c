@@ -102,6 +102,11 @@ static void plan_job(const struct plan *plan, const kf_sandbox_job *job)
 	ORDER(plan, KF_DEVICES, ROOT);
 	for (const char *const *path = job->shared; *path; path++)
 		plan_shared(plan, *path);
+	for (const char *const *path = job->hidden; *path; path++) {
+		g_autofree char *inside = g_strconcat(ROOT, *path, NULL);
+
+		ORDER(plan, KF_MOUNT, "tmpfs", inside, "tmpfs", "");
+	}
 	for (size_t i = 0; i < job->mount_count; i++)
 		plan_mount(plan, &job->mounts[i]);
 }

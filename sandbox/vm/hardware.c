@@ -12,6 +12,9 @@ const kf_arch kf_arches[] = {
 		.name = "amd64",
 		.processor = "x86_64",
 		.board = "pc",
+		.image_name = "arch/x86/boot/bzImage",
+		.magic = "HdrS",
+		.magic_at = 0x202,
 		/* On a busy host the check of the timer fails, and panics. */
 		.cmdline = "console=ttyS0 earlyprintk=serial no_timer_check",
 		.has_second_serial = true,
@@ -27,6 +30,9 @@ const kf_arch kf_arches[] = {
 		.name = "arm64",
 		.processor = "aarch64",
 		.board = "virt",
+		.image_name = "arch/arm64/boot/Image",
+		.magic = "ARMd",
+		.magic_at = 0x38,
 		.cmdline = "console=ttyAMA0 earlycon",
 		.kvm_xml =
 			"<features><gic version='host'/></features><cpu mode='host-passthrough'/>",

@@ -18,6 +18,8 @@ typedef struct {
 	const char *name;      /* as in TargetArch */
 	const char *processor; /* as in uname -m */
 	const char *board;
+	const char *image_name, *magic; /* of a kernel that QEMU can boot */
+	unsigned magic_at;
 	const char *cmdline;
 	bool has_second_serial;
 	/* Parts of libvirt's XML: the CPU and the platform, and the address of a virtio device. */

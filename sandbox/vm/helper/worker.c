@@ -7,6 +7,7 @@
  *   restore   Machine, Home, Port
  *   run       the job, with Stream to get {"Stream": true} messages and Trees to fetch
  */
+#include <fcntl.h>
 #include <glib/gstdio.h>
 #include <sys/stat.h>
 
@@ -78,6 +79,19 @@ static void choose_memory(json_t *machine, const home *files)
 				    json_integer(for_kernel + 3 * mebibytes_in(files->initramfs)));
 }
 
+/* QEMU would run anything, and hang. */
+static bool check_kernel(const json_t *machine, const char *path, GError **error)
+{
+	const kf_arch *arch = kf_arch_named(kf_json_string(machine, "Arch"));
+	kf_autoclose int fd = open(path, O_RDONLY | O_CLOEXEC);
+	char magic[5] = "";
+
+	if (pread(fd, magic, 4, arch->magic_at) == 4 && g_str_equal(magic, arch->magic))
+		return true;
+	return kf_fail(error, KF_ERROR_MISTAKE, "%s is not a kernel for %s; give its %s",
+		       kf_json_string(machine, "Kernel"), arch->name, arch->image_name);
+}
+
 static bool prepare(json_t *machine, const home *files, GError **error)
 {
 	const char *image = kf_json_string(machine, "Image");
@@ -85,6 +99,7 @@ static bool prepare(json_t *machine, const home *files, GError **error)
 
 	if (!kf_unpack_file(kf_json_string(machine, "Kernel"), files->kernel, KERNEL_LIMIT,
 			    error) ||
+	    !check_kernel(machine, files->kernel, error) ||
 	    !kf_initramfs_write(machine, files->initramfs, error))
 		return false;
 	if (image && kf_is_packed(image)) {

@@ -21,7 +21,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	if (size >= KF_DISK_HEADER_SIZE)
 		kf_disk_identify(data, size, &disk, NULL);
-	if (fields && !kf_vm_request_read(&request, fields, &(kf_vm_client){ .resolve = resolve }, &error))
+	if (fields &&
+	    !kf_vm_request_read(&request, fields, &(kf_vm_client){ .resolve = resolve }, &error))
 		g_assert(error);
 	return 0;
 }

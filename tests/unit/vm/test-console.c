@@ -28,7 +28,8 @@ static void test_a_match_survives_floods(void)
 	g_autoptr(json_t) text = kf_console_finish(console);
 	g_assert_cmpstr(kf_console_match(console), ==, "BUG: KASAN in foo");
 	g_assert_true(g_str_has_prefix(json_string_value(text), "first\n"));
-	g_assert_nonnull(strstr(json_string_value(text), "just before\nBUG: KASAN in foo\njust after\n"));
+	g_assert_nonnull(
+		strstr(json_string_value(text), "just before\nBUG: KASAN in foo\njust after\n"));
 	g_assert_true(g_str_has_suffix(json_string_value(text), "bytes left out ...]\n"));
 	g_assert_cmpuint(json_string_length(text), <, (1 << 20) + 16384);
 }

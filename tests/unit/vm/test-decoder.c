@@ -5,11 +5,13 @@
 static GByteArray *random_message(GRand *rand, GByteArray *payload)
 {
 	struct kf_frame header = { KF_OUTPUT, g_rand_int_range(rand, 0, 300) };
-	GByteArray *message = g_byte_array_append(g_byte_array_new(), (guint8 *)&header, sizeof(header));
+	GByteArray *message =
+		g_byte_array_append(g_byte_array_new(), (guint8 *)&header, sizeof(header));
 
 	for (size_t i = 0; i < header.size; i++)
 		g_byte_array_append(payload, &(guint8){ g_rand_int(rand) }, 1);
-	return g_byte_array_append(message, payload->data + payload->len - header.size, header.size);
+	return g_byte_array_append(message, payload->data + payload->len - header.size,
+				   header.size);
 }
 
 /* Adds BYTE to the line, perhaps after something that the kernel printed. */

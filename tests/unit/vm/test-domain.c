@@ -15,13 +15,15 @@ static void note_element(G_GNUC_UNUSED GMarkupParseContext *context, const char 
 
 static void test_text_stays_text(void)
 {
-	g_autoptr(json_t) machine = json_pack("{s:s, s:s, s:s, s:{s:s}}", "Arch", "amd64", "Uuid", "0",
-					      "Cmdline", "</cmdline>" AWKWARD, "Shares", "tag", AWKWARD);
+	g_autoptr(json_t) machine =
+		json_pack("{s:s, s:s, s:s, s:{s:s}}", "Arch", "amd64", "Uuid", "0", "Cmdline",
+			  "</cmdline>" AWKWARD, "Shares", "tag", AWKWARD);
 	kf_domain domain = { machine, AWKWARD, AWKWARD, AWKWARD, AWKWARD, AWKWARD, "raw", true };
 	g_autofree char *xml = kf_domain_xml(&domain);
 	g_autoptr(GString) elements = g_string_new(NULL);
 	GMarkupParser parser = { .start_element = note_element };
-	g_autoptr(GMarkupParseContext) context = g_markup_parse_context_new(&parser, 0, elements, NULL);
+	g_autoptr(GMarkupParseContext) context =
+		g_markup_parse_context_new(&parser, 0, elements, NULL);
 
 	g_assert_true(g_markup_parse_context_parse(context, xml, -1, NULL));
 	g_assert_true(g_markup_parse_context_end_parse(context, NULL));

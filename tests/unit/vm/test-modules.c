@@ -19,8 +19,11 @@ static char *order_of(const json_t *paths, json_t *names)
 static void test_dependencies_come_first(void)
 {
 	static const char *const modules[][2] = {
-		{ "top", "mid-dle,built_in" }, { "mid_dle", "low" }, { "low", "" },
-		{ "hen", "egg" },              { "egg", "hen" },
+		{ "top", "mid-dle,built_in" },
+		{ "mid_dle", "low" },
+		{ "low", "" },
+		{ "hen", "egg" },
+		{ "egg", "hen" },
 	};
 	g_autoptr(kf_scratch) folder = kf_scratch_new(g_get_tmp_dir(), NULL);
 	g_autoptr(json_t) paths = json_array();
