@@ -187,49 +187,6 @@ bool kf_wait_fd(int fd, GIOCondition events, gint64 deadline, GError **error)
 	return ok;
 }
 
-struct map {
-	bool (*function)(size_t index, void *data, GError **error);
-	void *data;
-	size_t next, count;
-	GPtrArray *runners;
-	GError *error;
-};
-
-static void run_mapped_calls(void *data)
-{
-	struct map *map = data;
-
-	while (!map->error && map->next < map->count) {
-		g_autoptr(GError) error = NULL;
-
-		if (map->function(map->next++, map->data, &error) || map->error)
-			continue;
-		map->error = g_steal_pointer(&error);
-		for (guint i = 0; i < map->runners->len; i++)
-			kf_task_cancel(map->runners->pdata[i]);
-	}
-}
-
-bool kf_task_map(size_t count, size_t limit,
-		 bool (*function)(size_t index, void *data, GError **error), void *data,
-		 GError **error)
-{
-	g_autoptr(GPtrArray) runners = g_ptr_array_new();
-	struct map map = { .function = function, .data = data, .count = count, .runners = runners };
-
-	if (MIN(count, limit) <= 1)
-		run_mapped_calls(&map);
-	else
-		while (runners->len < MIN(count, limit))
-			g_ptr_array_add(runners, kf_task_start(run_mapped_calls, &map));
-
-	for (; runners->len > 0; runners->len--)
-		kf_task_join(runners->pdata[runners->len - 1]);
-	if (map.error)
-		g_propagate_error(error, map.error);
-	return !map.error;
-}
-
 bool kf_waiters_wait(kf_waiters *waiters, gint64 deadline, GError **error)
 {
 	GList link = { .data = current };

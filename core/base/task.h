@@ -50,6 +50,11 @@ bool kf_task_map(size_t count, size_t limit,
 		 bool (*function)(size_t index, void *data, GError **error), void *data,
 		 GError **error);
 
+/* Calls FUNCTION, and cancels it after SECONDS unless that is 0. Then fails with KF_ERROR_TIMEOUT.
+ */
+bool kf_task_within(double seconds, bool (*function)(void *data, GError **error), void *data,
+		    GError **error);
+
 /* Tasks that wait for something shared to change. A zeroed one is ready for use. */
 typedef struct {
 	GQueue tasks;

@@ -1,0 +1,1 @@
+kf_library(kf_trajectory kf_base PkgConfig::sqlite)

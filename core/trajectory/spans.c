@@ -1,0 +1,150 @@
+#include "trajectory/spans.h"
+
+#define START_COLUMNS \
+	"seq, parent, nesting, address, type, name, model, started, args, instruction, prompt"
+#define END_COLUMNS                                                                                \
+	"finished, ended_before, settled, ends_turn, input_tokens, cached_tokens, output_tokens, " \
+	"thinking_tokens, cost, sandbox, edits, error_code, error, results, reply, thoughts, turn"
+
+static json_t *key_of(gint64 run, gint64 seq)
+{
+	return json_pack("{s:I, s:I}", "run", (json_int_t)run, "seq", (json_int_t)seq);
+}
+
+bool kf_spans_start(kf_store *store, const json_t *span, GError **error)
+{
+	return kf_store_execute(
+		store,
+		"REPLACE INTO spans (run, " START_COLUMNS ") "
+		"VALUES (:run, :seq, :parent, :nesting, :address, :type, :name, :model, "
+		":started, :args, :instruction, :prompt)",
+		span, error);
+}
+
+bool kf_spans_end(kf_store *store, const json_t *span, GError **error)
+{
+	return kf_store_execute(
+		store,
+		"UPDATE spans SET (model, " END_COLUMNS ") = "
+		"(:model, :finished, :ended_before, :settled, :ends_turn, :input_tokens, "
+		":cached_tokens, :output_tokens, :thinking_tokens, :cost, :sandbox, :edits, "
+		":error_code, :error, :results, :reply, :thoughts, :turn) "
+		"WHERE run = :run AND seq = :seq",
+		span, error);
+}
+
+json_t *kf_spans_at_address(kf_store *store, gint64 run, const char *address, GError **error)
+{
+	g_autoptr(json_t) key = json_pack("{s:I, s:s}", "run", (json_int_t)run, "address", address);
+
+	return kf_store_row(store, "SELECT * FROM spans WHERE run = :run AND address = :address",
+			    key, error);
+}
+
+json_t *kf_spans_at_seq(kf_store *store, gint64 run, gint64 seq, GError **error)
+{
+	g_autoptr(json_t) key = key_of(run, seq);
+
+	return kf_store_row(store, "SELECT * FROM spans WHERE run = :run AND seq = :seq", key,
+			    error);
+}
+
+json_t *kf_spans_find(kf_store *store, gint64 run, const char *name, GError **error)
+{
+	g_autoptr(json_t) key =
+		json_pack("{s:I, s:o}", "run", (json_int_t)run, "name", kf_json_text(name, -1));
+	/* An agent's turns bear its name too. */
+	g_autoptr(json_t) spans = kf_store_rows(
+		store,
+		g_ascii_isdigit(*name) ? "SELECT * FROM spans WHERE run = :run AND seq = :name"
+		: *name == '/'
+			? "SELECT * FROM spans WHERE run = :run AND address = :name"
+			: "SELECT * FROM spans WHERE run = :run AND name = :name AND type != 'llm' LIMIT 2",
+		key, error);
+
+	if (spans && json_array_size(spans) != 1) {
+		kf_fail(error, KF_ERROR_INPUT,
+			"the run has %s span '%s'; 'kflow show' gives each one's number",
+			json_array_size(spans) ? "more than one" : "no", name);
+		return NULL;
+	}
+	return json_incref(json_array_get(spans, 0));
+}
+
+bool kf_spans_count(kf_store *store, gint64 run, gint64 *count, GError **error)
+{
+	g_autoptr(json_t) key = key_of(run, 0);
+	g_autoptr(json_t) row = kf_store_row(
+		store, "SELECT max(seq) + 1 AS count FROM spans WHERE run = :run", key, error);
+
+	*count = kf_json_int(row, "count");
+	return row;
+}
+
+json_t *kf_spans_outline(kf_store *store, gint64 run, GError **error)
+{
+	g_autoptr(json_t) key = key_of(run, 0);
+
+	/* Start order interleaves branches that ran side by side, so sort by the path of seqs. */
+	return kf_store_rows(
+		store,
+		"WITH RECURSIVE links AS MATERIALIZED (SELECT id, seq, parent FROM spans WHERE run = :run), "
+		"tree (id, seq, path) AS ("
+		"  SELECT id, seq, printf('%08x', seq) FROM links WHERE parent IS NULL UNION ALL "
+		"  SELECT links.id, links.seq, path || printf('%08x', links.seq) "
+		"  FROM tree JOIN links ON links.parent = tree.seq) "
+		"SELECT spans.seq, parent, nesting, address, type, name, model, started, finished, "
+		"input_tokens, cached_tokens, output_tokens, thinking_tokens, cost, sandbox, error_code, "
+		"substr(error, 1, 300) AS error, substr(args, 1, 300) AS args_excerpt "
+		"FROM tree JOIN spans USING (id) ORDER BY path",
+		key, error);
+}
+
+bool kf_spans_copy_before(kf_store *store, gint64 from, gint64 seq, gint64 to, GError **error)
+{
+	static const char *const statements[] = {
+		"INSERT INTO spans (run, " START_COLUMNS ", " END_COLUMNS ") "
+		"SELECT :to, " START_COLUMNS ", " END_COLUMNS " FROM spans "
+		"WHERE run = :run AND ended_before <= :seq",
+
+		"INSERT OR IGNORE INTO spans (run, " START_COLUMNS ") "
+		"SELECT :to, " START_COLUMNS " FROM spans WHERE run = :run AND seq < :seq",
+
+		"INSERT INTO attachments SELECT :to, seq, attachments.name, blob "
+		"FROM attachments JOIN spans USING (run, seq) WHERE run = :run AND ended_before <= :seq",
+
+		"INSERT OR IGNORE INTO run_blobs SELECT :to, blob FROM run_blobs WHERE run = :run",
+	};
+	g_autoptr(json_t) key = key_of(from, seq);
+
+	json_object_set_new(key, "to", json_integer(to));
+	for (size_t i = 0; i < G_N_ELEMENTS(statements); i++)
+		if (!kf_store_execute(store, statements[i], key, error))
+			return false;
+	return true;
+}
+
+bool kf_spans_attach(kf_store *store, const json_t *span, const char *name, GBytes *content,
+		     GError **error)
+{
+	gint64 run = kf_json_int(span, "run");
+	g_autoptr(kf_transaction) transaction = kf_transaction_begin(store, error);
+	g_autofree char *blob = transaction ? kf_store_add_blob(store, run, content, error) : NULL;
+	g_autoptr(json_t) row = key_of(run, kf_json_int(span, "seq"));
+
+	json_object_set_new(row, "name", kf_json_text(name, -1));
+	json_object_set_new(row, "blob", kf_json_text(blob, -1));
+	return blob &&
+	       kf_store_execute(store, "REPLACE INTO attachments VALUES (:run, :seq, :name, :blob)",
+				row, error) &&
+	       kf_transaction_commit(transaction, error);
+}
+
+json_t *kf_spans_attachments(kf_store *store, const json_t *span, GError **error)
+{
+	return kf_store_rows(store,
+			     "SELECT name, blob, length(content) AS size "
+			     "FROM attachments JOIN blobs ON blobs.id = blob "
+			     "WHERE run = :run AND seq = :seq ORDER BY name",
+			     span, error);
+}
