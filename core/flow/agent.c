@@ -137,7 +137,7 @@ static kf_agent_tool *load_plugin_tool(kf_block *block, const kf_node *node)
 static kf_agent_tool *load_agent_tool(kf_block *block, const kf_node *node, const kf_agent *caller,
 				      bool needed);
 
-static const kf_agent_tool *find_tool(const kf_agent *agent, const char *name)
+const kf_agent_tool *kf_agent_find_tool(const kf_agent *agent, const char *name)
 {
 	kf_each(const kf_agent_tool, tool, agent->tools)
 		if (g_str_equal(tool->name, name))
@@ -155,7 +155,7 @@ static void load_tools(kf_block *block, const kf_node *node, kf_agent *agent, bo
 					      ? load_agent_tool(block, entry, agent, needed)
 					      : load_plugin_tool(block, entry);
 
-		if (tool && find_tool(agent, tool->name))
+		if (tool && kf_agent_find_tool(agent, tool->name))
 			kf_mistake(block->mistakes, entry->place, "%s is listed twice", tool->name);
 		else if (tool)
 			g_ptr_array_add(agent->tools, tool);
@@ -167,7 +167,7 @@ static void expect_results(kf_block *block, kf_place place, kf_agent *agent, con
 	kf_node name = made_up_text(RESULTS_TOOL, place);
 
 	agent->results = results;
-	agent->closer = find_tool(agent, RESULTS_TOOL);
+	agent->closer = kf_agent_find_tool(agent, RESULTS_TOOL);
 	if (!agent->closer && (agent->closer = load_plugin_tool(block, &name)))
 		g_ptr_array_add(agent->tools, (void *)agent->closer);
 }

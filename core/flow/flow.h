@@ -45,6 +45,8 @@ typedef struct {
 	unsigned judge_every;
 } kf_agent;
 
+const kf_agent_tool *kf_agent_find_tool(const kf_agent *agent, const char *name);
+
 typedef enum {
 	KF_STEP_ACTION,
 	KF_STEP_FLOW,

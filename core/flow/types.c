@@ -34,9 +34,14 @@ static json_t *load_named_type(kf_block *block, const kf_node *node)
 	g_autoptr(GPtrArray) names = g_ptr_array_new();
 
 	for (size_t i = 0; i < G_N_ELEMENTS(type_names); i++) {
+		g_autofree char *list_name = g_strdup_printf("[%s]", type_names[i].name);
+		g_autoptr(json_t) type = json_pack("{s:s*, s:s*}", "type", type_names[i].type,
+						   "format", type_names[i].format);
+
 		if (g_ascii_strcasecmp(node->text, type_names[i].name) == 0)
-			return json_pack("{s:s*, s:s*}", "type", type_names[i].type, "format",
-					 type_names[i].format);
+			return g_steal_pointer(&type);
+		if (g_ascii_strcasecmp(node->text, list_name) == 0)
+			return json_pack("{s:s, s:O}", "type", "array", "items", type);
 		g_ptr_array_add(names, (char *)type_names[i].name);
 	}
 

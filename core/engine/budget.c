@@ -1,0 +1,105 @@
+/* What a run may spend and has spent, over all attempts at it. */
+#include "base/duration.h"
+#include "engine/scope.h"
+
+static double limit(const kf_run *run, const char *name)
+{
+	const json_t *own = json_object_get(json_object_get(run->row, "setup"), "budget");
+
+	return kf_json_number(
+		json_object_get(own, name) ? own : kf_config_section(run->engine.config, "budget"),
+		name);
+}
+
+static const json_t *price_of(const kf_run *run, const char *model)
+{
+	return json_object_get(kf_config_section(run->engine.config, "prices"), model);
+}
+
+bool kf_budget_check_prices(kf_run *run, GError **error)
+{
+	g_autoptr(GPtrArray) models = kf_roles_models(run->roles);
+
+	kf_each(const kf_model, model, models)
+		if (limit(run, "cost") > 0 && !price_of(run, kf_model_name(model)))
+			return kf_fail(
+				error, KF_ERROR_INPUT,
+				"a budget of money needs the price of '%s'; add it under prices: in config.yaml",
+				kf_model_name(model));
+	return true;
+}
+
+double kf_budget_cost(const kf_run *run, const char *model, const json_t *usage)
+{
+	const json_t *price = price_of(run, model);
+	double input_price = kf_json_number(price, "input");
+	double total = kf_json_number(usage, "input") * input_price +
+		       (kf_json_number(usage, "output") + kf_json_number(usage, "thinking")) *
+			       kf_json_number(price, "output");
+
+	/* These are parts of the input, and may have prices of their own. */
+	for (const char *const *part = (const char *[]){ "cached", "cache_write", NULL }; *part;
+	     part++)
+		if (json_object_get(price, *part))
+			total += kf_json_number(usage, *part) *
+				 (kf_json_number(price, *part) - input_price);
+	return total / 1e6;
+}
+
+static void add_to(json_t *row, const char *column, json_int_t amount)
+{
+	json_object_set_new(row, column, json_integer(kf_json_int(row, column) + amount));
+}
+
+void kf_budget_charge(kf_run *run, const json_t *span)
+{
+	gint64 now = g_get_monotonic_time();
+
+	add_to(run->row, "active", now - run->clock_mark);
+	run->clock_mark = now;
+	add_to(run->row, "tokens",
+	       kf_json_int(span, "input_tokens") + kf_json_int(span, "output_tokens") +
+		       kf_json_int(span, "thinking_tokens"));
+	json_object_set_new(
+		run->row, "cost",
+		json_real(kf_json_number(run->row, "cost") + kf_json_number(span, "cost")));
+}
+
+bool kf_budget_check_spending(kf_run *run, GError **error)
+{
+	double tokens = kf_json_number(run->row, "tokens"), cost = kf_json_number(run->row, "cost");
+
+	if (limit(run, "tokens") > 0 && tokens >= limit(run, "tokens"))
+		return kf_fail(
+			error, KF_ERROR_PAUSED,
+			"the budget of %.0f tokens is spent (%.0f used); raise it with --max-tokens",
+			limit(run, "tokens"), tokens);
+	if (limit(run, "cost") > 0 && cost >= limit(run, "cost"))
+		return kf_fail(error, KF_ERROR_PAUSED,
+			       "the budget of $%g is spent ($%.4f used); raise it with --max-cost",
+			       limit(run, "cost"), cost);
+	return true;
+}
+
+bool kf_budget_keep_time(kf_run *run, bool (*function)(void *data, GError **error), void *data,
+			 GError **error)
+{
+	double seconds = limit(run, "seconds");
+	double left = seconds - kf_json_number(run->row, "active") / G_USEC_PER_SEC;
+	gint64 deadline = kf_deadline_in(left);
+	g_autoptr(GError) failure = NULL;
+
+	if (seconds <= 0)
+		return function(data, error);
+	if (left > 0 && kf_task_within(left, function, data, &failure))
+		return true;
+	if (failure &&
+	    (kf_error_code_of(failure) != KF_ERROR_TIMEOUT || g_get_monotonic_time() < deadline)) {
+		g_propagate_error(error, g_steal_pointer(&failure));
+		return false;
+	}
+
+	g_autofree char *budget = kf_duration_format(seconds * G_USEC_PER_SEC);
+	return kf_fail(error, KF_ERROR_PAUSED,
+		       "the budget of %s is spent; raise it with --max-time", budget);
+}

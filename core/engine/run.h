@@ -1,0 +1,59 @@
+/* One run of a flow: starting it, or taking it up again from the journal. */
+#pragma once
+
+#include "engine/config.h"
+#include "flow/flow.h"
+#include "trajectory/store.h"
+#include "workspace/workspace.h"
+
+typedef struct kf_run kf_run;
+
+/* What runs share. It must outlive them. */
+typedef struct {
+	kf_config *config;
+	kf_registry *tools;
+	kf_store *store;
+} kf_engine;
+
+/* SPAN is a row of `spans`. Spans that are taken from the journal are not reported. */
+typedef struct {
+	void (*started)(void *data, const json_t *span);
+	void (*ended)(void *data, const json_t *span);
+	void (*progress)(void *data, const json_t *span, const char *line);
+	void (*note)(void *data, const char *text);
+	void *data;
+} kf_run_observer;
+
+/* Any member may be NULL. */
+typedef struct {
+	const char *id;
+	json_t *models; /* a spec for each role, or for all under "default" */
+	json_t *budget; /* "tokens", "cost" and "seconds", over the config file's */
+	gint64 replays; /* the number of the run that this one repeats, even if it asks no model */
+} kf_run_options;
+
+/*
+ * These return a run that is stored, locked and has spent nothing, or fail before storing anything.
+ * They take FLOW and WORKSPACE. EARLIER is a row of `runs`.
+ */
+kf_run *kf_run_create(const kf_engine *engine, kf_flow *flow, const json_t *inputs,
+		      kf_workspace *workspace, const kf_run_options *options, GError **error);
+kf_run *kf_run_resume(const kf_engine *engine, const json_t *earlier, const kf_run_options *options,
+		      GError **error);
+/* A new run of FLOW with EARLIER's inputs and workspace, and all it did before its span SEQ. */
+kf_run *kf_run_fork(const kf_engine *engine, const json_t *earlier, gint64 seq, kf_flow *flow,
+		    const kf_run_options *options, GError **error);
+/* EARLIER's flow as its files are now, or as it was if they are gone. */
+kf_flow *kf_run_current_flow(const kf_engine *engine, const json_t *earlier, GError **error);
+
+void kf_run_free(kf_run *run);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(kf_run, kf_run_free)
+
+/* Runs it to the end, and returns the flow's outputs. OBSERVER may be NULL. */
+json_t *kf_run_execute(kf_run *run, const kf_run_observer *observer, GError **error);
+
+/* Its row of `runs`. */
+const json_t *kf_run_row(const kf_run *run);
+const kf_flow *kf_run_flow(const kf_run *run);
+/* The number of the run whose model answers it replays, or 0. */
+gint64 kf_run_recording(const kf_run *run);
