@@ -1,7 +1,5 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_executable(kflow ${sources})
 target_link_libraries(kflow PRIVATE kf_engine)
-target_compile_options(kflow PRIVATE -ffunction-sections)
-target_link_options(kflow PRIVATE LINKER:--gc-sections)
 set_target_properties(kflow PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${KF_BIN_DIR})
 install(TARGETS kflow DESTINATION bin)

@@ -1,6 +1,19 @@
 /* The options that say where tools work: in which workspace and which sandbox. */
 #include "cli/cli.h"
 
+void kf_cli_site_add_sandbox_options(kf_cli_site *site, GOptionContext *options)
+{
+	const GOptionEntry entries[] = {
+		{ "sandbox", 0, 0, G_OPTION_ARG_STRING, &site->sandbox, "Where builds run",
+		  "vm|jail" },
+		{ "libvirt", 0, 0, G_OPTION_ARG_STRING, &site->libvirt,
+		  "Use this libvirt daemon, not the embedded driver", "URI" },
+		G_OPTION_ENTRY_NULL,
+	};
+
+	g_option_context_add_main_entries(options, entries, NULL);
+}
+
 void kf_cli_site_add_options(kf_cli_site *site, GOptionContext *options)
 {
 	const GOptionEntry entries[] = {
@@ -13,14 +26,11 @@ void kf_cli_site_add_options(kf_cli_site *site, GOptionContext *options)
 		  "Study a diff, mail, mbox or folder of patches; - is standard input", "FILE" },
 		{ "worktree", 0, 0, G_OPTION_ARG_NONE, &site->worktree,
 		  "Study what is not yet committed", NULL },
-		{ "sandbox", 0, 0, G_OPTION_ARG_STRING, &site->sandbox, "Where builds run",
-		  "vm|jail" },
-		{ "libvirt", 0, 0, G_OPTION_ARG_STRING, &site->libvirt,
-		  "Use this libvirt daemon, not the embedded driver", "URI" },
 		G_OPTION_ENTRY_NULL,
 	};
 
 	g_option_context_add_main_entries(options, entries, NULL);
+	kf_cli_site_add_sandbox_options(site, options);
 }
 
 kf_workspace *kf_cli_site_workspace(const kf_cli_site *site, GError **error)

@@ -1,0 +1,73 @@
+/* Telling where a replay left its recording. */
+#include <stdio.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "cli/launch/launch.h"
+#include "trajectory/compare.h"
+
+#define EXCERPT_WIDTH 200
+#define CONTEXT_BYTES 60
+
+static char *as_text(const json_t *value)
+{
+	if (!value)
+		return g_strdup("(nothing)");
+	return json_is_string(value) ? g_strdup(json_string_value(value)) : kf_json_dump(value);
+}
+
+static void print_side(const char *label, const char *from)
+{
+	g_autofree char *line = g_strndup(from, strcspn(from, "\n"));
+	g_autofree char *excerpt = kf_text_excerpt(line, EXCERPT_WIDTH);
+
+	fprintf(stderr, "  %-9s %s\n", label, *from ? excerpt : "(the end)");
+}
+
+/* Shows the two from shortly before the first byte that differs. */
+static void print_values(const json_t *old_value, const json_t *new_value)
+{
+	g_autofree char *old = as_text(old_value);
+	g_autofree char *new = as_text(new_value);
+	size_t same = 0, start = 0;
+	unsigned line = 1;
+
+	for (; old[same] && old[same] == new[same]; same++) {
+		if (old[same] == '\n') {
+			start = same + 1;
+			line++;
+		}
+	}
+	if (same - start > CONTEXT_BYTES)
+		start = g_utf8_find_prev_char(old, old + same - CONTEXT_BYTES + 1) - old;
+	if (line > 1)
+		fprintf(stderr, "  in line %u\n", line);
+	print_side("recorded:", old + start);
+	print_side("now:", new + start);
+}
+
+bool kf_launch_report_difference(const kf_launch *launch, const kf_run *run)
+{
+	g_autoptr(GError) error = NULL;
+	g_autoptr(json_t) difference =
+		kf_first_difference(launch->engine.store, kf_run_recording(run),
+				    kf_json_int(kf_run_row(run), "number"), &error);
+	const char *address = kf_json_string(difference, "address");
+	const char *field = kf_json_string(difference, "field");
+
+	if (!difference) {
+		kf_cli_fail(error);
+	} else if (json_is_null(difference)) {
+		fputs("The replay has no difference from the recorded run.\n", stderr);
+	} else if (g_str_equal(field, "span")) {
+		kf_warn("first difference: only the %s has the span %s",
+			json_object_get(difference, "old") ? "recorded run" : "replay", address);
+	} else {
+		kf_warn("first difference: %s of %s (span %" JSON_INTEGER_FORMAT ", %s)", field,
+			kf_json_string(difference, "name"), kf_json_int(difference, "new_seq"),
+			address);
+		print_values(json_object_get(difference, "old"),
+			     json_object_get(difference, "new"));
+	}
+	return !json_is_null(difference);
+}

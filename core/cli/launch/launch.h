@@ -1,0 +1,39 @@
+/* What run, resume, fork and replay share: their options, the engine, and seeing a run through. */
+#pragma once
+
+#include "cli/cli.h"
+#include "engine/run.h"
+
+typedef struct {
+	char *id, *flow, **models, **expectations, *output;
+	char *max_tokens, *max_cost, *max_time;
+	gboolean json, quiet;
+	kf_cli_site site;
+
+	/* From kf_launch_open() on. */
+	kf_engine engine;
+	kf_run_options options;
+} kf_launch;
+
+void kf_launch_clear(kf_launch *launch);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(kf_launch, kf_launch_clear)
+
+/* All but --id and the workspace's options, which not every one of the commands has. */
+void kf_launch_add_options(kf_launch *launch, GOptionContext *options);
+void kf_launch_add_id_option(kf_launch *launch, GOptionContext *options);
+
+/* Loads the tools, unless that is done. */
+const kf_registry *kf_launch_tools(kf_launch *launch, GError **error);
+/* After parsing: checks the options and opens the engine. */
+bool kf_launch_open(kf_launch *launch, GError **error);
+/* Checks that the outputs which the options name are FLOW's. */
+bool kf_launch_check_outputs(const kf_launch *launch, const kf_flow *flow, GError **error);
+/* Executes RUN with its progress shown, and prints its outputs or its error. */
+kf_exit kf_launch_finish(const kf_launch *launch, kf_run *run);
+
+/* The options of fork and replay, and the run that they make of EARLIER up to its span SEQ. */
+void kf_launch_add_fork_options(kf_launch *launch, GOptionContext *options);
+kf_run *kf_launch_fork(kf_launch *launch, const json_t *earlier, gint64 seq, GError **error);
+
+/* Tells where RUN first differs from the run that it replays. Returns whether it does. */
+bool kf_launch_report_difference(const kf_launch *launch, const kf_run *run);
