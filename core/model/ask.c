@@ -3,7 +3,7 @@
 #include "model/provider.h"
 #include "model/reply.h"
 
-static char *write_request(const kf_model *model, void *chat)
+static const char *write_request(const kf_model *model, void *chat)
 {
 	return kf_chat_request(chat, model);
 }

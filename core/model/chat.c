@@ -11,10 +11,10 @@ struct kf_chat {
 	json_t *tools;
 	json_t *entries; /* a string from the user, an object for a turn, an array of answers */
 
-	/* The first WRITTEN entries as the model last asked wants them, each with a comma before.
-	 */
+	/* The last request. It starts with the history, so the next is made by writing on. */
 	GString *text;
-	size_t written;
+	size_t history_length;
+	size_t written; /* how many entries that is */
 	const kf_provider *provider;
 	char *model;
 };
@@ -168,9 +168,11 @@ static void write_history(kf_chat *chat, const kf_model *model)
 		chat->model = g_strdup(model->name);
 		chat->provider = model->provider;
 		chat->written = 0;
-		g_string_truncate(chat->text, 0);
+		g_string_printf(chat->text, "{\"%s\":[", chat->provider->history_key);
 		if (chat->instruction && chat->provider->write_instruction)
 			chat->provider->write_instruction(messages, chat->instruction);
+	} else {
+		g_string_truncate(chat->text, chat->history_length);
 	}
 	for (; chat->written < json_array_size(chat->entries); chat->written++)
 		write_entry(chat, chat->written, messages);
@@ -178,17 +180,20 @@ static void write_history(kf_chat *chat, const kf_model *model)
 	kf_json_each(message, messages) {
 		g_autofree char *text = kf_json_dump(message);
 
-		g_string_append(g_string_append_c(chat->text, ','), text);
+		if (chat->text->str[chat->text->len - 1] != '[')
+			g_string_append_c(chat->text, ',');
+		g_string_append(chat->text, text);
 	}
+	chat->history_length = chat->text->len;
 }
 
-char *kf_chat_request(kf_chat *chat, const kf_model *model)
+const char *kf_chat_request(kf_chat *chat, const kf_model *model)
 {
 	g_autoptr(json_t) frame = model->provider->frame(model, chat->instruction, chat->tools);
 	g_autofree char *members = kf_json_dump(frame);
 
 	give_model_the_word(chat);
 	write_history(chat, model);
-	return g_strconcat("{\"", model->provider->history_key, "\":[", chat->text->str + 1,
-			   json_object_size(frame) ? "]," : "]", members + 1, NULL);
+	g_string_append(chat->text, json_object_size(frame) ? "]," : "]");
+	return g_string_append(chat->text, members + 1)->str;
 }

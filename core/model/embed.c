@@ -4,11 +4,14 @@
 /* OpenAI takes 300,000 tokens at once, and no token is shorter than a byte. */
 #define BATCH_BYTES 300000
 
-static char *write_request(const kf_model *model, void *texts)
-{
-	g_autoptr(json_t) request = model->provider->embed_request(model, texts);
+struct batch {
+	size_t count;
+	const char *body;
+};
 
-	return kf_json_dump(request);
+static const char *lend_body(G_GNUC_UNUSED const kf_model *model, void *batch)
+{
+	return ((struct batch *)batch)->body;
 }
 
 static bool is_vector(const json_t *vector, size_t length)
@@ -19,10 +22,10 @@ static bool is_vector(const json_t *vector, size_t length)
 	return length > 0 && json_array_size(vector) == length;
 }
 
-static json_t *read_vectors(const kf_model *model, json_t *reply, void *texts, GError **error)
+static json_t *read_vectors(const kf_model *model, json_t *reply, void *batch, GError **error)
 {
 	g_autoptr(json_t) vectors = model->provider->embed_vectors(reply);
-	bool sound = json_array_size(vectors) == json_array_size(texts);
+	bool sound = json_array_size(vectors) == ((struct batch *)batch)->count;
 
 	kf_json_each(vector, vectors)
 		sound = sound && is_vector(vector, json_array_size(json_array_get(vectors, 0)));
@@ -30,6 +33,22 @@ static json_t *read_vectors(const kf_model *model, json_t *reply, void *texts, G
 		return g_steal_pointer(&vectors);
 	kf_fail(error, KF_ERROR_FAILED, "the reply does not hold one vector for each text");
 	return NULL;
+}
+
+static json_t *embed_batch(kf_model *model, const json_t *texts, GError **error)
+{
+	g_autofree char *path = model->provider->embed_path(model);
+	g_autoptr(json_t) request = model->provider->embed_request(model, texts);
+	g_autofree char *body = kf_json_dump(request);
+	const kf_exchange exchange = {
+		.model = model,
+		.path = path,
+		.write = lend_body,
+		.read = read_vectors,
+		.data = &(struct batch){ .count = json_array_size(texts), .body = body },
+	};
+
+	return kf_exchange_run(&exchange, error);
 }
 
 static json_t *batch_from(const json_t *texts, size_t start, size_t limit)
@@ -69,20 +88,12 @@ json_t *kf_model_embed(kf_model *model, const json_t *texts, GError **error)
 	if (!can_embed(model, texts, error))
 		return NULL;
 
-	g_autofree char *path = model->provider->embed_path(model);
 	g_autoptr(json_t) vectors = json_array();
 
 	while (json_array_size(vectors) < json_array_size(texts)) {
 		g_autoptr(json_t) batch =
 			batch_from(texts, json_array_size(vectors), model->provider->embed_batch);
-		const kf_exchange exchange = {
-			.model = model,
-			.path = path,
-			.write = write_request,
-			.read = read_vectors,
-			.data = batch,
-		};
-		g_autoptr(json_t) more = kf_exchange_run(&exchange, error);
+		g_autoptr(json_t) more = embed_batch(model, batch, error);
 
 		if (!more)
 			return NULL;

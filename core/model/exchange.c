@@ -30,7 +30,7 @@ static void G_GNUC_PRINTF(2, 3) report(const kf_exchange *exchange, const char *
 	exchange->observer->progress(exchange->observer->data, line);
 }
 
-static kf_http *post(const kf_exchange *exchange, const char *body)
+static kf_http *post(const kf_exchange *exchange, const char *body, GError **error)
 {
 	const kf_model *model = exchange->model;
 	const char *separator = strchr(exchange->path, '?') ? "&" : "?";
@@ -38,13 +38,14 @@ static kf_http *post(const kf_exchange *exchange, const char *body)
 					   model->query ? separator : NULL, model->query, NULL);
 	g_autofree char *key = g_strconcat(model->provider->key_header, model->key, NULL);
 	char *headers[] = { key, (char *)model->provider->extra_header, NULL };
-
-	return kf_http_start(&(kf_http_request){
+	const kf_http_request request = {
 		.url = url,
 		.body = body,
 		.headers = model->key ? headers : headers + 1,
 		.limit = RESPONSE_LIMIT,
-	});
+	};
+
+	return kf_http_start(&request, error);
 }
 
 static bool is_success(const kf_http *http)
@@ -108,10 +109,14 @@ static bool fail_in_transit(const kf_model *model, const kf_http *http, const GE
 static json_t *fetch_reply(const kf_exchange *exchange, kf_retry *retry, GError **error)
 {
 	kf_model *model = exchange->model;
-	g_autofree char *body = exchange->write(model, exchange->data);
+	const char *body = exchange->write(model, exchange->data);
 	g_autoptr(kf_reply) reply = kf_reply_new(model);
-	g_autoptr(kf_http) http = post(exchange, body);
+	g_autoptr(kf_http) http = post(exchange, body, error);
 	g_autoptr(GError) cause = NULL;
+
+	if (!http)
+		return NULL;
+
 	bool whole = receive(exchange, http, reply, &cause);
 
 	if (!kf_task_check(error))

@@ -7,8 +7,8 @@ typedef struct {
 	kf_model *model;
 	const kf_model_observer *observer; /* or NULL */
 	const char *path;                  /* below the base URL */
-	/* Called for each attempt. */
-	char *(*write)(const kf_model *model, void *data);
+	/* Lends the body for one attempt. */
+	const char *(*write)(const kf_model *model, void *data);
 	/* Makes the result of a reply. After KF_ERROR_FAILED the server gets another chance. */
 	json_t *(*read)(const kf_model *model, json_t *reply, void *data, GError **error);
 	void *data;

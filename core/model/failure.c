@@ -3,9 +3,7 @@
  */
 #include "model/failure.h"
 
-#include <curl/curl.h>
-#include <time.h>
-
+#include "model/http.h"
 #include "model/provider.h"
 #include "model/secrets.h"
 
@@ -61,8 +59,7 @@ static double delay_asked(const struct failure *failure)
 	const double delays[] = {
 		seconds_in(after_ms, "^([\\d.]+)$") / 1000,
 		seconds_in(after, "^([\\d.]+)$"),
-		after && g_ascii_isalpha(*after) ? difftime(curl_getdate(after, NULL), time(NULL))
-						 : 0,
+		kf_http_seconds_until(after),
 		seconds_in(failure->body, "\"retryDelay\": ?\"([\\d.]+)s"),
 		seconds_in(failure->body, "(?:retry|try again) in ([\\d.]+)(?:s|(ms))"),
 	};

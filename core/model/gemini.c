@@ -186,7 +186,7 @@ static void add_event(kf_stream *stream, json_t *event)
 	kf_overlay(stream->reply, event, "candidates");
 	if (kf_json_string(piece, "finishReason") ||
 	    kf_json_string(json_object_get(event, "promptFeedback"), "blockReason"))
-		stream->stopped = stream->ended = true;
+		stream->stopped = true;
 	if (!piece)
 		return;
 

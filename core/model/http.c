@@ -1,10 +1,10 @@
 #include "model/http.h"
 
 #include <arpa/inet.h>
-#include <curl/curl.h>
 #include <glib-unix.h>
 
 #include "base/task.h"
+#include "model/libcurl.h"
 
 #define CONNECT_SECONDS 10L
 #define IDLE_CONNECTIONS 512L
@@ -20,6 +20,7 @@ struct transfer {
 	char cause[CURL_ERROR_SIZE];
 };
 
+static const kf_libcurl *curl;
 static CURLM *multi;
 static GSource *timer;
 
@@ -33,11 +34,11 @@ static void advance(curl_socket_t socket, int events)
 {
 	int count;
 
-	curl_multi_socket_action(multi, socket, events, &count);
-	for (CURLMsg *message; (message = curl_multi_info_read(multi, &count));) {
+	curl->multi_socket_action(multi, socket, events, &count);
+	for (CURLMsg *message; (message = curl->multi_info_read(multi, &count));) {
 		struct transfer *transfer;
 
-		curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &transfer);
+		curl->easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &transfer);
 		transfer->result = message->data.result;
 		transfer->public.ended = true;
 		announce(transfer);
@@ -64,7 +65,7 @@ static int watch_socket(G_GNUC_UNUSED CURL *easy, curl_socket_t socket, int what
 			      (what & CURL_POLL_OUT ? G_IO_OUT : 0) | G_IO_HUP | G_IO_ERR;
 	guint watch = g_unix_fd_add(socket, events, on_socket_ready, NULL);
 
-	curl_multi_assign(multi, socket, GUINT_TO_POINTER(watch));
+	curl->multi_assign(multi, socket, GUINT_TO_POINTER(watch));
 	return 0;
 }
 
@@ -83,18 +84,20 @@ static int set_timer(G_GNUC_UNUSED CURLM *owner, long milliseconds, G_GNUC_UNUSE
 	return 0;
 }
 
-/* Not at start-up, since setting up TLS takes milliseconds and most commands never need it. */
-static void start_curl(void)
+static bool start_curl(GError **error)
 {
 	static GSourceFuncs timer_funcs = { .dispatch = on_timer };
 
+	curl = kf_libcurl_get(error);
+	if (!curl)
+		return false;
 	timer = g_source_new(&timer_funcs, sizeof(GSource));
 	g_source_attach(timer, NULL);
-	curl_global_init(CURL_GLOBAL_DEFAULT);
-	multi = curl_multi_init();
-	curl_multi_setopt(multi, CURLMOPT_SOCKETFUNCTION, watch_socket);
-	curl_multi_setopt(multi, CURLMOPT_TIMERFUNCTION, set_timer);
-	curl_multi_setopt(multi, CURLMOPT_MAXCONNECTS, IDLE_CONNECTIONS);
+	multi = curl->multi_init();
+	curl->multi_setopt(multi, CURLMOPT_SOCKETFUNCTION, watch_socket);
+	curl->multi_setopt(multi, CURLMOPT_TIMERFUNCTION, set_timer);
+	curl->multi_setopt(multi, CURLMOPT_MAXCONNECTS, IDLE_CONNECTIONS);
+	return true;
 }
 
 static size_t on_header(char *bytes, G_GNUC_UNUSED size_t one, size_t size, void *data)
@@ -104,7 +107,8 @@ static size_t on_header(char *bytes, G_GNUC_UNUSED size_t one, size_t size, void
 	char *colon = strchr(line, ':');
 
 	if (g_str_has_prefix(line, "HTTP/")) {
-		curl_easy_getinfo(transfer->easy, CURLINFO_RESPONSE_CODE, &transfer->public.status);
+		curl->easy_getinfo(transfer->easy, CURLINFO_RESPONSE_CODE,
+				   &transfer->public.status);
 		json_object_clear(transfer->public.headers);
 	} else if (colon) {
 		g_autofree char *name = g_ascii_strdown(line, colon - line);
@@ -146,76 +150,75 @@ static void choose_proxy(CURL *easy, const char *url)
 	if (!g_uri_split_network(url, G_URI_FLAGS_PARSE_RELAXED, &scheme, &host, NULL, NULL))
 		return;
 	if (is_loopback(host))
-		curl_easy_setopt(easy, CURLOPT_NOPROXY, host);
+		curl->easy_setopt(easy, CURLOPT_NOPROXY, host);
 	else if (g_str_equal(scheme, "http") && !g_getenv("http_proxy"))
-		curl_easy_setopt(easy, CURLOPT_PROXY, g_getenv("HTTP_PROXY"));
+		curl->easy_setopt(easy, CURLOPT_PROXY, g_getenv("HTTP_PROXY"));
 }
 
-/* clang-format off */
 static void set_policy(CURL *easy)
 {
-	curl_easy_setopt(easy, CURLOPT_USERAGENT, "kflow/" KFLOW_VERSION);
-	curl_easy_setopt(easy, CURLOPT_ACCEPT_ENCODING, "");
-	curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT, CONNECT_SECONDS);
+	curl->easy_setopt(easy, CURLOPT_USERAGENT, "kflow/" KFLOW_VERSION);
+	curl->easy_setopt(easy, CURLOPT_ACCEPT_ENCODING, "");
+	curl->easy_setopt(easy, CURLOPT_CONNECTTIMEOUT, CONNECT_SECONDS);
 	/* A model may think for longer than a router remembers a quiet connection. */
-	curl_easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L);
+	curl->easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L);
 	if (g_getenv("SSL_CERT_FILE"))
-		curl_easy_setopt(easy, CURLOPT_CAINFO, g_getenv("SSL_CERT_FILE"));
+		curl->easy_setopt(easy, CURLOPT_CAINFO, g_getenv("SSL_CERT_FILE"));
 #if CURL_AT_LEAST_VERSION(7, 87, 0)
-	curl_easy_setopt(easy, CURLOPT_PROTOCOLS_STR, "http,https");
+	curl->easy_setopt(easy, CURLOPT_PROTOCOLS_STR, "http,https");
 	/* Or else abandoning a transfer blocks every task until its name lookup has ended. */
-	curl_easy_setopt(easy, CURLOPT_QUICK_EXIT, 1L);
+	curl->easy_setopt(easy, CURLOPT_QUICK_EXIT, 1L);
 #else
-	curl_easy_setopt(easy, CURLOPT_PROTOCOLS, (long)(CURLPROTO_HTTP | CURLPROTO_HTTPS));
+	curl->easy_setopt(easy, CURLOPT_PROTOCOLS, (long)(CURLPROTO_HTTP | CURLPROTO_HTTPS));
 #endif
 }
-/* clang-format on */
 
 static void add_header(struct transfer *transfer, const char *header)
 {
-	transfer->headers = curl_slist_append(transfer->headers, header);
+	transfer->headers = curl->slist_append(transfer->headers, header);
 }
 
 static void set_request(struct transfer *transfer, const kf_http_request *request)
 {
 	CURL *easy = transfer->easy;
 
-	curl_easy_setopt(easy, CURLOPT_URL, request->url);
-	curl_easy_setopt(easy, CURLOPT_FOLLOWLOCATION, (long)(request->redirects > 0));
-	curl_easy_setopt(easy, CURLOPT_MAXREDIRS, request->redirects);
+	curl->easy_setopt(easy, CURLOPT_URL, request->url);
+	curl->easy_setopt(easy, CURLOPT_FOLLOWLOCATION, (long)(request->redirects > 0));
+	curl->easy_setopt(easy, CURLOPT_MAXREDIRS, request->redirects);
 	if (request->body) {
-		curl_easy_setopt(easy, CURLOPT_POSTFIELDS, request->body);
+		curl->easy_setopt(easy, CURLOPT_POSTFIELDS, request->body);
 		add_header(transfer, "Content-Type: application/json");
 		add_header(transfer, "Expect:");
 	}
 	for (char *const *header = request->headers; header && *header; header++)
 		add_header(transfer, *header);
-	curl_easy_setopt(easy, CURLOPT_HTTPHEADER, transfer->headers);
+	curl->easy_setopt(easy, CURLOPT_HTTPHEADER, transfer->headers);
 }
 
-kf_http *kf_http_start(const kf_http_request *request)
+kf_http *kf_http_start(const kf_http_request *request, GError **error)
 {
+	if (!curl && !start_curl(error))
+		return NULL;
+
 	struct transfer *transfer = g_new0(struct transfer, 1);
 
-	if (!multi)
-		start_curl();
 	transfer->public.headers = json_object();
 	transfer->public.body = g_string_new(NULL);
 	transfer->task = kf_task_self();
 	transfer->limit = request->limit;
 
-	CURL *easy = transfer->easy = curl_easy_init();
+	CURL *easy = transfer->easy = curl->easy_init();
 
 	set_policy(easy);
 	set_request(transfer, request);
 	choose_proxy(easy, request->url);
-	curl_easy_setopt(easy, CURLOPT_PRIVATE, transfer);
-	curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, transfer->cause);
-	curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, on_header);
-	curl_easy_setopt(easy, CURLOPT_HEADERDATA, transfer);
-	curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_body);
-	curl_easy_setopt(easy, CURLOPT_WRITEDATA, transfer);
-	curl_multi_add_handle(multi, easy);
+	curl->easy_setopt(easy, CURLOPT_PRIVATE, transfer);
+	curl->easy_setopt(easy, CURLOPT_ERRORBUFFER, transfer->cause);
+	curl->easy_setopt(easy, CURLOPT_HEADERFUNCTION, on_header);
+	curl->easy_setopt(easy, CURLOPT_HEADERDATA, transfer);
+	curl->easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_body);
+	curl->easy_setopt(easy, CURLOPT_WRITEDATA, transfer);
+	curl->multi_add_handle(multi, easy);
 	return &transfer->public;
 }
 
@@ -223,9 +226,9 @@ void kf_http_free(kf_http *http)
 {
 	struct transfer *transfer = (struct transfer *)http;
 
-	curl_multi_remove_handle(multi, transfer->easy);
-	curl_easy_cleanup(transfer->easy);
-	curl_slist_free_all(transfer->headers);
+	curl->multi_remove_handle(multi, transfer->easy);
+	curl->easy_cleanup(transfer->easy);
+	curl->slist_free_all(transfer->headers);
 	json_decref(http->headers);
 	if (http->body)
 		g_string_free(http->body, true);
@@ -257,7 +260,7 @@ static bool fail(struct transfer *transfer, GError **error)
 {
 	kf_http *http = &transfer->public;
 	const char *cause =
-		*transfer->cause ? transfer->cause : curl_easy_strerror(transfer->result);
+		*transfer->cause ? transfer->cause : curl->easy_strerror(transfer->result);
 	long tunnel_status = 0;
 
 	if (transfer->received > transfer->limit) {
@@ -265,7 +268,7 @@ static bool fail(struct transfer *transfer, GError **error)
 		return kf_fail(error, KF_ERROR_FAILED, "the response is larger than %zu MiB",
 			       transfer->limit >> 20);
 	}
-	curl_easy_getinfo(transfer->easy, CURLINFO_HTTP_CONNECTCODE, &tunnel_status);
+	curl->easy_getinfo(transfer->easy, CURLINFO_HTTP_CONNECTCODE, &tunnel_status);
 	http->fault = tunnel_status >= 300 ? KF_HTTP_UNREACHABLE : fault_of(transfer->result);
 	return kf_fail(error, KF_ERROR_FAILED, "%s: %s",
 		       http->fault == KF_HTTP_UNREACHABLE ? "cannot reach the server"
@@ -283,4 +286,11 @@ bool kf_http_wait(kf_http *http, gint64 deadline, GError **error)
 			return false;
 	transfer->has_news = false;
 	return transfer->result == CURLE_OK || fail(transfer, error);
+}
+
+double kf_http_seconds_until(const char *date)
+{
+	time_t then = curl && date ? curl->getdate(date, NULL) : -1;
+
+	return then < 0 ? 0 : difftime(then, time(NULL));
 }

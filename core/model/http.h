@@ -26,10 +26,13 @@ typedef struct {
 	kf_http_fault fault;
 } kf_http;
 
-kf_http *kf_http_start(const kf_http_request *request);
+kf_http *kf_http_start(const kf_http_request *request, GError **error);
 /* Also abandons a transfer that has not ended. */
 void kf_http_free(kf_http *http);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(kf_http, kf_http_free)
 
 /* Waits for more of the body, or for its end. Any status is a success. */
 bool kf_http_wait(kf_http *http, gint64 deadline, GError **error);
+
+/* How far off the date in a response's header is. 0 if DATE, which may be NULL, is none. */
+double kf_http_seconds_until(const char *date);

@@ -43,7 +43,8 @@ typedef struct {
 } kf_model_observer;
 
 /*
- * Asks for the next turn, retrying what can pass. Tasks may ask side by side. Returns
+ * Asks for the next turn, retrying what can pass. Tasks may ask side by side, each for a chat of
+ * its own. Calls that lack an answer get an error for one. Returns
  *
  *	{"provider", "model",
  *	 "raw": the turn as the provider sent it,

@@ -26,12 +26,13 @@ static bool fetch(G_GNUC_UNUSED kf_host *host, G_GNUC_UNUSED kf_call *call,
 	if (!is_web_address(url))
 		return kf_fail(error, KF_ERROR_MISTAKE, "only http and https URLs can be fetched");
 
-	g_autoptr(kf_http) http = kf_http_start(&(kf_http_request){
-		.url = url,
-		.limit = SIZE_LIMIT,
-		.redirects = REDIRECT_LIMIT,
-	});
+	const kf_http_request get = { .url = url,
+				      .limit = SIZE_LIMIT,
+				      .redirects = REDIRECT_LIMIT };
+	g_autoptr(kf_http) http = kf_http_start(&get, error);
 
+	if (!http)
+		return false;
 	while (!http->ended) {
 		/* Not KF_ERROR_TIMEOUT, which would be taken for the step's own. */
 		if (!kf_http_wait(http, MIN(deadline, kf_deadline_in(SILENCE_SECONDS)), error))

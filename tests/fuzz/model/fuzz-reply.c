@@ -21,7 +21,7 @@ static void send_back(const json_t *turn)
 
 	kf_chat_add_turn(chat, turn);
 	for (size_t i = 0; i < G_N_ELEMENTS(models); i++) {
-		g_autofree char *text = kf_chat_request(chat, models[i]);
+		const char *text = kf_chat_request(chat, models[i]);
 		g_autoptr(json_t) request = kf_json_parse(text, -1, NULL);
 
 		g_assert(json_array_size(

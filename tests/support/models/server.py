@@ -45,11 +45,11 @@ class Handler(BaseHTTPRequestHandler):
     def handle(self):
         with self.server.lock:
             self.server.connections += 1
-        with contextlib.suppress(ConnectionError):
+        with contextlib.suppress(OSError):
             super().handle()
 
     def finish(self):
-        with contextlib.suppress(ConnectionError):
+        with contextlib.suppress(OSError):
             super().finish()
 
     def do_POST(self):
