@@ -23,6 +23,7 @@ typedef struct {
 	const kf_tool *tool;
 	kf_workspace *workspace;
 	kf_host *host;
+	bool in_lines;
 } bench;
 
 static const kf_command command;
@@ -80,12 +81,22 @@ static bool set_up(bench *at, const char *name, GError **error)
 	return true;
 }
 
-static kf_exit print_error(const GError *error)
+/* A person who sees standard output, or a program that reads it line by line, is told once. */
+static kf_exit print_error(const bench *at, const GError *error)
 {
 	g_autoptr(json_t) answer = json_pack("{s:o}", "error", kf_json_text(error->message, -1));
 
 	kf_cli_print_json(answer);
-	return kf_cli_fail(error);
+	if (!at->in_lines && !isatty(STDOUT_FILENO))
+		kf_warn("%s", error->message);
+	switch (kf_error_code_of(error)) {
+	case KF_ERROR_INPUT:
+		return KF_EXIT_USAGE;
+	case KF_ERROR_CANCELLED:
+		return KF_EXIT_INTERRUPTED;
+	default:
+		return KF_EXIT_FAILED;
+	}
 }
 
 static void print_progress(void *tool, const char *line)
@@ -121,7 +132,7 @@ static kf_exit answer(bench *at, const char *text, size_t size)
 	g_autoptr(json_t) results = args ? kf_host_call(at->host, &call, &error) : NULL;
 
 	if (!results)
-		return print_error(error);
+		return print_error(at, error);
 	kf_cli_print_json(results);
 	return KF_EXIT_OK;
 }
@@ -180,7 +191,7 @@ static kf_exit answer_line(bench *at, const GString *line)
 		return answer(at, line->str, line->len);
 	kf_fail(&error, KF_ERROR_INPUT, "a call's arguments must be under %d MiB",
 		KF_MESSAGE_JSON_LIMIT >> 20);
-	return print_error(error);
+	return print_error(at, error);
 }
 
 /* Returns the gravest status of any line. */
@@ -207,10 +218,11 @@ static kf_exit call_tool(char ***argv)
 	g_auto(bench) at = {};
 
 	if (!parse_options(&at, argv, &error) || !set_up(&at, (*argv)[0], &error))
-		return print_error(error);
+		return print_error(&at, error);
 
 	const char *text = (*argv)[1] ? (*argv)[1] : "{}";
-	return g_str_equal(text, "-") ? answer_each_line(&at) : answer(&at, text, strlen(text));
+	at.in_lines = g_str_equal(text, "-");
+	return at.in_lines ? answer_each_line(&at) : answer(&at, text, strlen(text));
 }
 
 static const kf_command command = {

@@ -100,7 +100,9 @@ def test_a_worker_that_dies_while_idle_is_replaced(kflow):
         kill_and_await(first, victim=first)
         second = ask()
         assert second != first
-        # Nor does a worker outlive its kflow.
+        # Nor does a worker outlive its kflow, even one that has stopped listening.
+        print(json.dumps({"Act": "hang"}), file=process.stdin, flush=True)
+        assert "hanging" in process.stderr.readline()
         kill_and_await(second, victim=process.pid)
 
 

@@ -58,6 +58,8 @@ def tiny_plugin(name, members="", prelude=""):
         #include <kflow/plugin.h>
         {prelude}
         static json_t *run(kflow_call *call, const json_t *args) {{ return json_object(); }}
-        static const kflow_tool tool = {{ KFLOW_TOOL_INIT, .name = "{name}", .run = run, {members} }};
+        static const kflow_tool tool = {{
+            KFLOW_TOOL_INIT, .name = "{name}", .run = run, {members}
+        }};
         KFLOW_PLUGIN(KFLOW_NEEDS_NOTHING, &tool);
     """

@@ -28,7 +28,7 @@ static const int allowed[] = {
 	/* Threads and signals. */
 	S(futex), S(set_robust_list), S(rseq), S(sched_yield), S(sched_getaffinity), S(getcpu),
 	S(exit), S(exit_group), S(rt_sigaction), S(rt_sigprocmask), S(rt_sigreturn),
-	S(sigaltstack), S(restart_syscall), S(pause),
+	S(sigaltstack), S(restart_syscall), S(pause), S(rt_sigtimedwait), S(alarm), S(setitimer),
 	/* Facts. */
 	S(clock_gettime), S(clock_getres), S(gettimeofday), S(time), S(nanosleep),
 	S(clock_nanosleep), S(getpid), S(getppid), S(gettid), S(getuid), S(geteuid), S(getgid),
@@ -74,8 +74,8 @@ static void allow_if(filter *rules, int call, unsigned index, uint64_t mask, uin
 /* Allows CALL if its argument number INDEX equals VALUE, and refuses it if not. */
 static void allow_only_if(filter *rules, int call, unsigned index, uint64_t value)
 {
-	add(rules, SCMP_ACT_ALLOW, call, &SCMP_CMP(index, SCMP_CMP_EQ, value));
-	add(rules, SCMP_ACT_ERRNO(EPERM), call, &SCMP_CMP(index, SCMP_CMP_NE, value));
+	add(rules, SCMP_ACT_ALLOW, call, &SCMP_CMP(index, SCMP_CMP_EQ, value, 0));
+	add(rules, SCMP_ACT_ERRNO(EPERM), call, &SCMP_CMP(index, SCMP_CMP_NE, value, 0));
 }
 
 /* Before its ABI 3, Landlock lets O_RDONLY | O_TRUNC empty a file that may only be read. */
@@ -93,6 +93,8 @@ static void add_conditions(filter *rules)
 	for (size_t i = 0; i < G_N_ELEMENTS(fcntl_commands); i++)
 		allow_if(rules, S(fcntl), 1, UINT32_MAX, fcntl_commands[i]);
 	add(rules, SCMP_ACT_ERRNO(ENOTTY), S(ioctl), NULL);
+	/* It could fill the disk in one call. Given this error, glibc writes instead. */
+	add(rules, SCMP_ACT_ERRNO(EOPNOTSUPP), S(fallocate), NULL);
 
 	/* Shared anonymous memory and stacks would escape the memory limit. */
 	allow_if(rules, S(mmap), 3, MAP_ANONYMOUS | MAP_GROWSDOWN, 0);
