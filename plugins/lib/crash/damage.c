@@ -33,6 +33,8 @@ bool kf_report_is_mixed(const kf_report *report)
 	static const char dumpers[] = "^\\s*(?:should_fail|warn_alloc)[.+]";
 	unsigned first = kf_report_seek_role(report, 0, KF_LINE_FRAME);
 
+	if (report->interrupted && report->kind->blame == KF_BLAME_TRACE)
+		return true;
 	if (kf_report_line(report, 0)->caller[0] || report->kind->blame != KF_BLAME_TRACE ||
 	    first == report->lines->len)
 		return false;

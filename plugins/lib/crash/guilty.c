@@ -16,13 +16,16 @@ static const char *const services[] = {
 	"^kernel/(?:panic|kcov|stacktrace|watchdog\\w*|hung_task)\\.c$|^kernel/(?:printk|kcsan)/|"
 	"^mm/(?:kasan|kmsan|kfence)/|^mm/(?:kmemleak|usercopy|failslab|page_owner|maccess)\\.c$",
 	/* Locks, the scheduler, timers and work queues. */
-	"^kernel/(?:locking|rcu|sched)/|^kernel/time/(?:timer|hrtimer|tick-[\\w-]+|sleep_timeout)\\.c$|"
+	"^kernel/(?:locking|rcu|sched)/|^kernel/time/(?:timer|hrtimer|tick-[\\w-]+|"
+	"sleep_timeout)\\.c$|"
 	"^kernel/(?:workqueue|softirq|kthread|task_work)\\.c$",
 	/* Allocators, and the page cache. */
-	"^mm/(?:sl[aou]b\\w*|page_alloc|vmalloc|percpu[\\w-]*|util|mempolicy|mempool|memory|filemap|"
+	"^mm/(?:sl[aou]b\\w*|page_alloc|vmalloc|percpu[\\w-]*|util|mempolicy|mempool|memory|"
+	"filemap|"
 	"folio-compat)\\.c$",
 	/* The layers that every protocol, driver or user of /proc goes through. */
-	"^net/(?:socket|core/(?:dev|sock|skbuff|datagram))\\.c$|^drivers/usb/core/(?:urb|message)\\.c$|"
+	"^net/(?:socket|core/(?:dev|sock|skbuff|datagram))\\.c$|^drivers/usb/core/(?:urb|"
+	"message)\\.c$|"
 	"^drivers/base/core\\.c$|^fs/(?:sysfs|kernfs)/|^fs/proc/generic\\.c$",
 };
 /* clang-format on */

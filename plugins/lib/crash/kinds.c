@@ -3,11 +3,12 @@
 #include <glib.h>
 
 #define BAD_ACCESS "bad-access in $F"
-#define WARN_AT(PLACE) "WARNING: (?:CPU: \\d+ PID: \\d+ at |at )?(?:\\S*/)?" PLACE
+#define WARN_AT(PLACE) "WARNING: (?:CPU: \\d+ PID: -?\\d+ at |at )?(?:\\S*/)?" PLACE
 #define LOCKDEP(MESSAGE) "(?:WARNING|INFO|BUG): " MESSAGE
 
 const char kf_opening_hint[] =
-	"BUG|WARNING:|INFO:|UBSAN:|PANIC:|[Pp]anic|Oops|fault|Unable to handle|Internal error|"
+	"BUG|WARNING:|INFO:|UBSAN:|PANIC:|[Pp]anic|Oops| fault|fault:|Unable to handle|"
+	"Internal error|"
 	"divide error|invalid opcode|stack segment|unreferenced object|unregister_netdevice|"
 	"list_(?:add|del)|usercopy:|VFS:|LOCKUP|SYZFAIL|SYZFATAL|fatal error:|stack overflow|"
 	"Alignment trap|CFI failure";
@@ -26,7 +27,7 @@ const kf_kind kf_kinds[] = {
 	{ "BUG: KASAN: (.*)", .title = "KASAN: $1", .options = "KASAN", .cut_short = true },
 	{ "BUG: KMSAN: (kernel-[a-z-]*infoleak[a-z-]*) in ",
 	  .title = "KMSAN: $1 in $F", .alias = BAD_ACCESS, .type = "KMSAN-INFO-LEAK",
-	  .blame = KF_BLAME_LISTING, .skip = KF_COPYING, .options = "KMSAN" },
+	  .blame = KF_BLAME_LISTING, .options = "KMSAN" },
 	{ "BUG: KMSAN: ([a-z -]+?) in ",
 	  .title = "KMSAN: $1 in $F", .alias = BAD_ACCESS,
 	  .blame = KF_BLAME_LISTING, .skip = KF_CRYPTO, .options = "KMSAN" },
@@ -50,7 +51,8 @@ const kf_kind kf_kinds[] = {
 	  .type = "MEMORY_SAFETY_UBSAN", .options = "UBSAN UBSAN_BOUNDS" },
 	{ "UBSAN: (shift-out-of-bounds) in ",
 	  .title = "UBSAN: $1 in $F", .type = "UBSAN", .options = "UBSAN UBSAN_SHIFT" },
-	{ "UBSAN: ([a-z -]+?) in \\S+:\\d", .title = "UBSAN: $1 in $F", .type = "UBSAN", .options = "UBSAN" },
+	{ "UBSAN: ([a-z -]+?) in \\S+:\\d",
+	  .title = "UBSAN: $1 in $F", .type = "UBSAN", .options = "UBSAN" },
 	{ "BUG: memory leak$|unreferenced object (?:\\(percpu\\) )?0x",
 	  .title = "memory leak in $F", .type = "LEAK", .blame = KF_BLAME_LISTING,
 	  .skip = KF_CONSTRUCTORS, .options = "DEBUG_KMEMLEAK" },
@@ -61,12 +63,14 @@ const kf_kind kf_kinds[] = {
 	  .title = "BUG: unable to handle kernel NULL pointer dereference in $F",
 	  .alias = BAD_ACCESS, .type = "NULL-POINTER-DEREFERENCE" },
 	{ "BUG: unable to handle (?:kernel paging request|page fault)|"
-	  "Unable to handle kernel (?:paging request|pointer dereference|data access|instruction fetch)",
+	  "Unable to handle kernel (?:paging request|pointer dereference|data access|"
+	  "instruction fetch)",
 	  .title = "BUG: unable to handle kernel paging request in $F",
 	  .alias = BAD_ACCESS, .type = "MEMORY_SAFETY_BUG" },
 	{ "Unable to handle kernel ([a-z -]+?)(?: without| outside| at virtual)",
 	  .title = "BUG: unable to handle kernel $1 in $F", .alias = BAD_ACCESS },
-	{ "general protection fault(?:[:,]| for| in user access).*\\[#\\d+\\]|general protection fault[:,] ",
+	{ "general protection fault(?:[:,]| for| in user access).*\\[#\\d+\\]|"
+	  "general protection fault[:,] ",
 	  .title = "general protection fault in $F", .alias = BAD_ACCESS, .type = "DoS" },
 	{ "stack segment: [0-9a-f]{4}",
 	  .title = "stack segment fault in $F", .type = "DoS" },
@@ -90,49 +94,57 @@ const kf_kind kf_kinds[] = {
 	{ "usercopy: [Kk]ernel memory \\w+ attempt|kernel BUG at mm/usercopy\\.c",
 	  .title = "BUG: bad usercopy in $F", .type = "BUG", .options = "HARDENED_USERCOPY" },
 	{ "rust_kernel: panicked at ", "panicked at .*\\n(.+)", .title = "$4 in $F" },
-	{ "[Kk]ernel BUG (?:at \\S+:\\d+|at [0-9a-f]+ |\\[#)", .title = "kernel BUG in $F", .type = "BUG" },
+	{ "[Kk]ernel BUG (?:at \\S+:\\d+|at [0-9a-f]+ |\\[#)",
+	  .title = "kernel BUG in $F", .type = "BUG" },
 
 	/* WARN(). Those in a checker are named for what it checks. */
 	{ WARN_AT("lib/refcount\\.c:"),
 	  .title = "WARNING: refcount bug in $F", .type = "REFCOUNT_WARNING" },
-	{ "refcount_t \\w+ at ", .title = "WARNING: refcount bug in $F", .type = "REFCOUNT_WARNING" },
+	{ "refcount_t \\w+ at ",
+	  .title = "WARNING: refcount bug in $F", .type = "REFCOUNT_WARNING" },
 	{ WARN_AT("lib/debugobjects\\.c:"),
 	  .title = "WARNING: ODEBUG bug in $F", .type = "WARNING", .skip = KF_OBJECTS,
 	  .options = "DEBUG_OBJECTS" },
 	{ WARN_AT("kernel/locking/lockdep\\.c:"),
 	  .title = "WARNING: locking bug in $F", .type = "LOCKDEP", .options = "LOCKDEP" },
 	{ WARN_AT("mm/usercopy\\.c:"),
-	  .title = "WARNING: bad usercopy in $F", .type = "WARNING", .options = "HARDENED_USERCOPY" },
+	  .title = "WARNING: bad usercopy in $F", .type = "WARNING",
+	  .options = "HARDENED_USERCOPY" },
 	{ WARN_AT("lib/kobject\\.c:\\d+ (?:at )?kobject_(?:add|init)"),
 	  .title = "WARNING: kobject bug in $F", .type = "WARNING", .skip = KF_REGISTRIES },
 	{ WARN_AT("fs/proc/generic\\.c:\\d+ (?:at )?proc_register"),
-	  .title = "WARNING: proc registration bug in $F", .type = "WARNING", .skip = KF_REGISTRIES },
+	  .title = "WARNING: proc registration bug in $F", .type = "WARNING",
+	  .skip = KF_REGISTRIES },
 	{ WARN_AT("mm/(?:slab_common|util|slub)\\.c:\\d+ (?:at )?_*(?:kmalloc_slab|kvmalloc)"),
 	  .title = "WARNING: kmalloc bug in $F", .type = "WARNING" },
 	{ WARN_AT("mm/vmalloc\\.c:\\d+ (?:at )?__vmalloc_node_range"),
 	  .title = "WARNING: zero-size vmalloc in $F", .type = "WARNING" },
 	{ WARN_AT("drivers/usb/core/urb\\.c:\\d+ (?:at )?usb_submit_urb"),
 	  .title = "WARNING in $F/usb_submit_urb", .type = "WARNING" },
-	{ "WARNING: CPU: \\d+ PID: \\d+|WARNING: (?:at )?\\S+:\\d+ |WARNING: .* at \\S+\\+0x",
+	{ "WARNING: CPU: \\d+ PID: -?\\d+|WARNING: (?:at )?\\S+:\\d+ |WARNING: .* at \\S+\\+0x",
 	  .title = "WARNING in $F", .type = "WARNING" },
 
 	/* Lockdep and the other lock checkers */
 	{ LOCKDEP("\\S+-(?:safe|irq-safe) -> \\S+ lock order detected"),
 	  .title = "possible deadlock in $F", .type = "LOCKDEP",
-	  .blame = KF_BLAME_LOCK, .after = "which became \\S+-safe at:", .options = "PROVE_LOCKING" },
+	  .blame = KF_BLAME_LOCK, .after = "which became \\S+-safe at:",
+	  .options = "PROVE_LOCKING" },
 	{ LOCKDEP("possible (?:circular locking|recursive locking|irq lock inversion)"),
 	  .title = "possible deadlock in $F", .type = "LOCKDEP",
 	  .blame = KF_BLAME_LOCK, .skip = KF_WORKERS, .options = "PROVE_LOCKING" },
 	{ LOCKDEP("inconsistent lock state"),
 	  .title = "inconsistent lock state in $F", .type = "LOCKDEP", .options = "PROVE_LOCKING" },
-	{ "INFO: suspicious RCU usage", .title = "INFO: suspicious RCU usage in $F", .options = "PROVE_RCU" },
+	{ "INFO: suspicious RCU usage",
+	  .title = "INFO: suspicious RCU usage in $F", .options = "PROVE_RCU" },
 	{ "WARNING: suspicious RCU usage",
-	  .title = "WARNING: suspicious RCU usage in $F", .type = "LOCKDEP", .options = "PROVE_RCU" },
+	  .title = "WARNING: suspicious RCU usage in $F", .type = "LOCKDEP",
+	  .options = "PROVE_RCU" },
 	{ "(WARNING|BUG): (lock held when returning to user space)",
 	  .title = "$1: $2 in $F", .type = "LOCKDEP", .blame = KF_BLAME_LOCK, .stackless = true,
 	  .options = "LOCKDEP" },
 	{ "(WARNING|BUG): (bad unlock balance|held lock freed)",
-	  .title = "$1: $2 in $F", .type = "LOCKDEP", .blame = KF_BLAME_LOCK, .options = "LOCKDEP" },
+	  .title = "$1: $2 in $F", .type = "LOCKDEP", .blame = KF_BLAME_LOCK,
+	  .options = "LOCKDEP" },
 	{ "(WARNING|BUG): .* still has locks held",
 	  .title = "$1: still has locks held in $F", .type = "LOCKDEP",
 	  .blame = KF_BLAME_LOCK, .options = "LOCKDEP" },
@@ -143,7 +155,8 @@ const kf_kind kf_kinds[] = {
 	  .title = "WARNING: locking bug in $F", .type = "LOCKDEP", .options = "PROVE_LOCKING" },
 	{ "INFO: trying to register non-static key",
 	  .title = "INFO: trying to register non-static key in $F", .options = "LOCKDEP" },
-	{ "BUG: (MAX_\\w+ too low!)", .title = "BUG: $1", .blame = KF_BLAME_NOTHING, .options = "LOCKDEP" },
+	{ "BUG: (MAX_\\w+ too low!)",
+	  .title = "BUG: $1", .blame = KF_BLAME_NOTHING, .options = "LOCKDEP" },
 	{ "BUG: ((?:spinlock|rwlock) [a-zA-Z ]+?) on CPU",
 	  .title = "BUG: $1 in $F", .type = "LOCKDEP", .options = "DEBUG_SPINLOCK" },
 	{ "BUG: using (\\w+)\\(\\) in preemptible",
@@ -213,7 +226,8 @@ const kf_kind kf_kinds[] = {
 	{ "Kernel panic - not syncing: (Attempted to kill init!|Couldn't open N_TTY ldisc)",
 	  .title = "kernel panic: $1", .type = "DoS", .blame = KF_BLAME_NOTHING },
 	/* These follow a report, which must have been lost. */
-	{ "Kernel panic - not syncing: ((?:hung_task|softlockup|Fatal exception).*|.*panic_on_warn set)",
+	{ "Kernel panic - not syncing: ((?:hung_task|softlockup|Fatal exception).*|"
+	  ".*panic_on_warn set)",
 	  .title = "kernel panic: $1", .type = "DoS", .cut_short = true },
 	{ "Kernel panic - not syncing: (.+)",
 	  .title = "kernel panic: $1", .type = "DoS", .blame = KF_BLAME_NOTHING },
@@ -221,8 +235,10 @@ const kf_kind kf_kinds[] = {
 	/* What shares a console with the kernel: the Trusty secure OS, and the fuzzer itself. */
 	{ "trusty: panic .*ASSERT FAILED at \\(.*?\\): *(.*)",
 	  .title = "trusty: ASSERT FAILED: $1", .type = "DoS", .blame = KF_BLAME_NOTHING },
-	{ "trusty: panic .*?\\): (.+)", .title = "trusty: panic: $1", .type = "DoS", .blame = KF_BLAME_NOTHING },
-	{ "(SYZFAIL|SYZFATAL): (.+)", .title = "$1: $2", .type = "SYZ_FAILURE", .blame = KF_BLAME_NOTHING },
+	{ "trusty: panic .*?\\): (.+)",
+	  .title = "trusty: panic: $1", .type = "DoS", .blame = KF_BLAME_NOTHING },
+	{ "(SYZFAIL|SYZFATAL): (.+)",
+	  .title = "$1: $2", .type = "SYZ_FAILURE", .blame = KF_BLAME_NOTHING },
 	{ "^fatal error: ", "\\n(?:runtime stack:|goroutine \\d+ )",
 	  .title = "go runtime error", .type = "DoS", .blame = KF_BLAME_NOTHING },
 

@@ -13,7 +13,7 @@ typedef enum {
 	KF_BLAME_NOTHING, /* the message is all there is; it needs no stack */
 } kf_blame;
 
-/* Families of functions that are passed over. blame.c lists the members. */
+/* Families of functions that are passed over. families.c lists the members. */
 enum {
 	KF_REPORTING = 1 << 0,
 	KF_LIBRARY = 1 << 1,
@@ -21,9 +21,8 @@ enum {
 	KF_CONSTRUCTORS = 1 << 3,
 	KF_OBJECTS = 1 << 4,
 	KF_REGISTRIES = 1 << 5,
-	KF_COPYING = 1 << 6,
-	KF_WORKERS = 1 << 7,
-	KF_CRYPTO = 1 << 8,
+	KF_WORKERS = 1 << 6,
+	KF_CRYPTO = 1 << 7,
 };
 
 typedef struct {

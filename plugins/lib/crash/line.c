@@ -4,9 +4,12 @@
 
 #include "lib/crash/pattern.h"
 
+#define MOST_CRS 4
+
 #define QUOTING "(?:[ \\t]{0,4}>(?= |>|\\[|\\t|$) ?)*+"
 #define CLOCK "\\d\\d:\\d\\d:\\d\\d"
 #define CALLER "(?:\\[ *([TC]\\d{1,10})\\])"
+#define MAYBE_CALLER "(?:" CALLER " ?)?"
 
 /* What loggers and mailers put in front. Group 1 is the caller id. */
 static const char stamps[] =
@@ -15,10 +18,10 @@ static const char stamps[] =
 	"^.*?\\[ *\\+?\\d+\\.\\d{3,9}(?: <[ \\d.]+>)?\\](?: \\S+ kernel:)? ?" CALLER "(?: |$)"
 	"|^.*?\\[ *\\+?\\d+\\.\\d{3,9}(?: <[ \\d.]+>)?\\](?: \\S+ kernel:)? ?"
 	/* dmesg --ctime, --reltime and --time-format=iso */
-	"|^" QUOTING "(?:\\w+ *:\\w+ *: )?\\[\\w[\\w ]+ \\d\\d:\\d\\d[\\d: ]*\\] ?" CALLER "? ?"
+	"|^" QUOTING "(?:\\w+ *:\\w+ *: )?\\[\\w[\\w ]+ \\d\\d:\\d\\d[\\d: ]*\\] ?" MAYBE_CALLER
 	/* syslog and journalctl */
-	"|^" QUOTING "[\\w :.+-]{0,24}" CLOCK "\\S* (?:\\S+ ){0,2}kernel: ?" CALLER "? ?"
-	"|^" QUOTING "\\d{4}-\\d\\d-\\d\\dT" CLOCK ",\\S+ " CALLER "? ?"
+	"|^" QUOTING "[\\w :.+-]{0,24}" CLOCK "\\S* (?:\\S+ ){0,2}kernel: ?" MAYBE_CALLER
+	"|^" QUOTING "\\d{4}-\\d\\d-\\d\\dT" CLOCK ",\\S+ " MAYBE_CALLER
 	/* /dev/kmsg */
 	"|^\\d+,\\d+,\\d+,[-c+](?:,caller=([TC]\\d{1,10}))?;"
 	"|^" QUOTING "(?:<\\d>)?" CALLER " ?"
@@ -40,12 +43,13 @@ const char *kf_line_start(const char *limit, const char *at)
 	return start;
 }
 
-/* Serial consoles end lines in every mix of CR and LF. */
+/* Each terminal that a line passes through may add a CR to its LF. */
 static const char *skip_break(const char *at, const char *end)
 {
-	while (at < end && *at == '\r')
-		at++;
-	return at < end && *at == '\n' ? at + 1 : at;
+	for (const char *c = at; c < end && c - at <= MOST_CRS && is_break(*c); c++)
+		if (*c == '\n')
+			return c + 1;
+	return at < end && *at == '\r' ? at + 1 : at;
 }
 
 static char *take_line(const char **at, const char *end)

@@ -9,7 +9,34 @@ static GMutex lock;
 static GHashTable *compiled;
 static pcre2_match_data *found;
 
-static const pcre2_code *compile(const char *pattern)
+typedef enum {
+	REGEX,
+	NAME_LIST
+} notation;
+
+static char *regex_for_names(const char *names)
+{
+	static const char *const meaning[128] = {
+		[' '] = "|", ['*'] = ".*", ['{'] = "(?:", [','] = "|", ['}'] = ")",
+	};
+	GString *regex = g_string_new("^_*+(?:");
+
+	for (const char *c = names; *c; c++) {
+		if (*c == '!') {
+			int length = strcspn(c + 1, " ");
+
+			g_string_append_printf(regex, "%.*s$(*COMMIT)(*FAIL)", length, c + 1);
+			c += length;
+		} else if (meaning[*c & 127]) {
+			g_string_append(regex, meaning[*c & 127]);
+		} else {
+			g_string_append_c(regex, *c);
+		}
+	}
+	return g_string_free(g_string_append(regex, ")$"), FALSE);
+}
+
+static const pcre2_code *compile(const char *pattern, notation written_as)
 {
 	if (!compiled) {
 		compiled = g_hash_table_new(NULL, NULL);
@@ -20,12 +47,14 @@ static const pcre2_code *compile(const char *pattern)
 	if (code)
 		return code;
 
+	g_autofree char *regex =
+		written_as == NAME_LIST ? regex_for_names(pattern) : g_strdup(pattern);
 	int error;
 	PCRE2_SIZE offset;
 
-	code = pcre2_compile((PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED, 0, &error, &offset, NULL);
+	code = pcre2_compile((PCRE2_SPTR)regex, PCRE2_ZERO_TERMINATED, 0, &error, &offset, NULL);
 	if (!code)
-		g_error("a crash rule is wrong at byte %zu: %s", offset, pattern);
+		g_error("a crash rule is wrong at byte %zu: %s", offset, regex);
 	pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
 	g_hash_table_insert(compiled, (void *)pattern, code);
 	return code;
@@ -35,7 +64,7 @@ static bool search_from(const char *pattern, const char *text, size_t size, size
 			kf_groups *groups)
 {
 	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
-	const pcre2_code *code = compile(pattern);
+	const pcre2_code *code = compile(pattern, REGEX);
 	int count = pcre2_match(code, (PCRE2_SPTR)text, size, offset, 0, found, NULL);
 
 	if (count < 0)
@@ -60,6 +89,14 @@ bool kf_pattern_search(const char *pattern, const char *text, size_t size, kf_gr
 bool kf_pattern_match(const char *pattern, const char *text, kf_groups *groups)
 {
 	return search_from(pattern, text, strlen(text), 0, groups);
+}
+
+bool kf_pattern_lists(const char *names, const char *name)
+{
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+	const pcre2_code *code = compile(names, NAME_LIST);
+
+	return pcre2_match(code, (PCRE2_SPTR)name, PCRE2_ZERO_TERMINATED, 0, 0, found, NULL) >= 0;
 }
 
 char *kf_pattern_group(const kf_groups *groups, int number)

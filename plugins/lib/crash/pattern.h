@@ -15,6 +15,12 @@ typedef struct {
 bool kf_pattern_search(const char *pattern, const char *text, size_t size, kf_groups *groups);
 bool kf_pattern_match(const char *pattern, const char *text, kf_groups *groups);
 
+/*
+ * Whether NAME, less any leading underscores, is among NAMES, a literal. That is words with spaces
+ * between them, with "*" and "{a,b}" as in a shell. "!word" excepts one from the words after it.
+ */
+bool kf_pattern_lists(const char *names, const char *name);
+
 /* A copy of a group, or NULL if it took no part. */
 char *kf_pattern_group(const kf_groups *groups, int number);
 /* A copy of the first group of the first match, or NULL. */

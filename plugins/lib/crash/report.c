@@ -7,7 +7,7 @@
 #define MOST_LINES_READ 100000 /* with those of other tasks */
 #define MOST_LEAD_IN 6
 #define MOST_LINES_TO_TRACE 40 /* from a message of no known kind to its call trace */
-#define MOST_FALSE_STARTS 32   /* that are worth reading a report for */
+#define MOST_FALSE_STARTS 32   /* of one kind, each of which costs reading a report */
 #define ENOUGH_FRAMES 2
 
 /* One crash is often announced several times, by each layer that handles it. */
@@ -39,6 +39,13 @@ unsigned kf_report_seek(const kf_report *report, unsigned from, const char *patt
 	       !kf_pattern_match(pattern, kf_report_line(report, from)->text, NULL))
 		from++;
 	return from;
+}
+
+static void drop_margin(const kf_report *report, kf_line *line)
+{
+	const char *text = line->text + MIN(report->margin, strspn(line->text, " \t"));
+
+	memmove(line->text, text, strlen(text) + 1);
 }
 
 static void add_line(kf_report *report, kf_line *line)
@@ -81,20 +88,20 @@ static bool begins_another(const collector *c, const kf_line *line)
 	return false;
 }
 
-/* Adds the lines from AT on that belong to the report. Returns where it stopped. */
-static const char *collect(kf_report *report, const char *at, const char *end)
+/* Adds the lines from AT on that belong to the report. */
+static void collect(kf_report *report, const char *at, const char *end)
 {
 	collector c = { .report = report };
 
 	for (unsigned read = 0;
 	     at < end && read < MOST_LINES_READ && report->lines->len < MOST_LINES; read++) {
-		const char *start = at;
 		g_autoptr(kf_line) next = kf_line_read(&at, end);
 
+		drop_margin(report, next);
 		if (!belongs(&c, next))
 			continue;
 		if (begins_another(&c, next) || kf_pattern_match(mail_footer, next->text, NULL))
-			return start;
+			break;
 
 		const kf_line *line = next;
 
@@ -105,7 +112,6 @@ static const char *collect(kf_report *report, const char *at, const char *end)
 		if (c.frames >= ENOUGH_FRAMES && kf_pattern_match(last_line, line->text, NULL))
 			break;
 	}
-	return at;
 }
 
 /* The message of a WARN() comes between "cut here" and the line that says WARNING. */
@@ -124,6 +130,7 @@ static void collect_lead_in(kf_report *report, const char *text, const char *ope
 	while (at < opening) {
 		g_autoptr(kf_line) line = kf_line_read(&at, opening);
 
+		drop_margin(report, line);
 		if (!g_str_equal(line->caller, caller))
 			continue;
 		if (kf_pattern_match(lead_in_start, line->text, NULL)) {
@@ -174,6 +181,8 @@ static kf_report *new_report(kf_line *opening)
 	report->lines = g_ptr_array_new_with_free_func((GDestroyNotify)kf_line_free);
 	report->text = g_string_new(NULL);
 	report->lead_in = g_string_new(NULL);
+	report->margin = strspn(opening->text, " \t");
+	drop_margin(report, opening);
 	add_line(report, opening);
 	return report;
 }
@@ -218,28 +227,27 @@ static bool trace_follows(const char *at, const char *end)
 kf_report *kf_report_find(const char *text, size_t size)
 {
 	const char *at = text, *end = text + size;
-	unsigned false_starts = 0;
+	g_autoptr(GHashTable) false_starts = g_hash_table_new(NULL, NULL);
 	kf_groups hint;
 
 	while (kf_pattern_search(kf_opening_hint, at, end - at, &hint)) {
 		const char *start = at = kf_line_start(at, hint.start[0]);
 		g_autoptr(kf_line) line = kf_line_read(&at, end);
 		const kf_kind *kind = kf_kind_find(kf_kinds, line->text, NULL);
+		unsigned tried = GPOINTER_TO_UINT(g_hash_table_lookup(false_starts, kind));
 
-		if (!kind || is_title(line) || (kind->needs_trace && !trace_follows(at, end)))
+		if (!kind || tried >= MOST_FALSE_STARTS || is_title(line) ||
+		    (kind->needs_trace && !trace_follows(at, end)))
 			continue;
 
 		g_autoptr(kf_report) report = new_report(g_steal_pointer(&line));
 
-		const char *stop = collect(report, at, end);
-
+		collect(report, at, end);
 		if (settle_kind(report)) {
 			collect_lead_in(report, text, start);
 			return g_steal_pointer(&report);
 		}
-		/* Reading the same lines for each of very many false starts would take too long. */
-		if (++false_starts > MOST_FALSE_STARTS)
-			at = stop;
+		g_hash_table_insert(false_starts, (void *)kind, GUINT_TO_POINTER(tried + 1));
 	}
 	return find_reboot(text, end);
 }

@@ -10,6 +10,7 @@ typedef struct {
 	GString *text;    /* the same as one text */
 	GString *lead_in; /* the lines above the opening that belong to it */
 	kf_groups opening, detail;
+	size_t margin;    /* spaces before every line, as in a commit message */
 	bool lines_lost;  /* the kernel says that it dropped some */
 	bool interrupted; /* another report began before this one had its stack */
 } kf_report;
