@@ -92,7 +92,7 @@ static bool find_source(const batch *work, edit *change, GError **error)
 			       "there is no such file in the tree; check that the patch was made for this commit, from the top folder");
 	}
 	if (mode ? (mode & S_IFMT) != (change->source.mode & S_IFMT)
-		 : !S_ISREG(change->source.mode))
+		 : file->hunks->len && !S_ISREG(change->source.mode))
 		return fail_input(
 			error,
 			"the patch and the tree disagree on whether it is a file, a symbolic link or a submodule");

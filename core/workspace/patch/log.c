@@ -69,45 +69,57 @@ static void read_info(kf_patch *patch)
 	read_message(patch, text);
 }
 
-static bool is_same_blob(kf_span a, kf_span b)
+static bool may_be_same_blob(kf_span a, kf_span b)
 {
 	a.size = b.size = MIN(a.size, b.size);
-	return a.size && kf_span_equal(a, b) && !kf_span_starts(a, "0000000");
+	return kf_span_equal(a, b);
 }
 
-/* Whether THEN takes up a file as FIRST has left it. */
-static bool follows(const kf_file_diff *first, const kf_file_diff *then)
+static char *path_of(const kf_file_diff *file, kf_side side)
 {
-	if (first->absent[KF_NEW] || then->absent[KF_OLD] ||
-	    !g_str_equal(kf_file_diff_name(first), kf_diff_strip(then->name[KF_OLD], then->strip)))
-		return false;
-	/* A pure rename or change of mode names no blob. */
-	if (!first->id[KF_NEW].size || !then->id[KF_OLD].size)
-		return first->absent[KF_OLD] || first->kind != KF_DIFF_IN_PLACE ||
-		       then->absent[KF_NEW] || then->kind == KF_DIFF_RENAME;
-	return is_same_blob(first->id[KF_NEW], then->id[KF_OLD]);
+	return (char *)kf_diff_strip(file->name[file->absent[side] ? !side : side], file->strip);
+}
+
+/* LEFT maps a path to the id that it was last left with, or to NULL if it was removed. */
+static int count_surprises_in(const kf_diff *diff, GHashTable *left)
+{
+	int surprises = 0;
+	void *id;
+
+	kf_each(const kf_file_diff, file, diff->files)
+		if (!file->absent[KF_OLD] &&
+		    g_hash_table_lookup_extended(left, path_of(file, KF_OLD), NULL, &id))
+			surprises += !id || !may_be_same_blob(*(kf_span *)id, file->id[KF_OLD]);
+	kf_each(const kf_file_diff, file, diff->files)
+		if (file->absent[KF_NEW] || file->kind == KF_DIFF_RENAME)
+			g_hash_table_insert(left, path_of(file, KF_OLD), NULL);
+	kf_each(kf_file_diff, file, diff->files) {
+		if (file->absent[KF_NEW])
+			continue;
+		if (file->absent[KF_OLD] || file->kind != KF_DIFF_IN_PLACE)
+			surprises += g_hash_table_lookup(left, path_of(file, KF_NEW)) != NULL;
+		g_hash_table_insert(left, path_of(file, KF_NEW), &file->id[KF_NEW]);
+	}
+	return surprises;
+}
+
+/* How often a patch would not find a file as the ones before it have left it. */
+static int count_surprises(const GPtrArray *patches, bool backwards)
+{
+	g_autoptr(GHashTable) left = g_hash_table_new(g_str_hash, g_str_equal);
+	int surprises = 0;
+
+	for (unsigned i = 0; i < patches->len; i++) {
+		const kf_patch *patch = patches->pdata[backwards ? patches->len - 1 - i : i];
+
+		surprises += count_surprises_in(patch->diff, left);
+	}
+	return surprises;
 }
 
 int kf_log_direction(const GPtrArray *patches)
 {
-	g_autoptr(GHashTable) last_diff = g_hash_table_new(g_str_hash, g_str_equal);
-	int votes = 0;
-
-	kf_each(const kf_patch, patch, patches) {
-		kf_each(kf_file_diff, file, patch->diff->files) {
-			for (kf_side side = KF_OLD; side <= KF_NEW; side++) {
-				const char *path = kf_diff_strip(file->name[side], file->strip);
-				const kf_file_diff *above =
-					path ? g_hash_table_lookup(last_diff, path) : NULL;
-
-				if (above && above != file)
-					votes += follows(above, file) - follows(file, above);
-				if (path)
-					g_hash_table_insert(last_diff, (char *)path, file);
-			}
-		}
-	}
-	return votes;
+	return count_surprises(patches, true) - count_surprises(patches, false);
 }
 
 void kf_log_reverse(GPtrArray *patches)

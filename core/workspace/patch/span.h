@@ -31,7 +31,7 @@ static inline kf_span kf_span_from(kf_span text, size_t offset)
 
 static inline bool kf_span_equal(kf_span a, kf_span b)
 {
-	return a.size == b.size && memcmp(a.at, b.at, a.size) == 0;
+	return a.size == b.size && (!a.size || memcmp(a.at, b.at, a.size) == 0);
 }
 
 static inline bool kf_span_is(kf_span text, const char *word)

@@ -40,7 +40,7 @@ def mails(shared):
 def test_quirks(shared):
     paths = sorted((shared / "data/mail-quirks").glob("*.eml"))
     read = {path.stem: series for path, series in zip(paths, probe(paths), strict=True)}
-    encoded = {"attached-patch-text", "base64-crlf-diff", "base64-patch"}
+    encoded = {"attached-patch-text", "base64-crlf-diff", "base64-patch", "rfc2047-subject"}
     plain = {path.stem for path in paths if b"\n@@ -" in path.read_bytes()}
     assert {name for name, series in read.items() if files(series)} == encoded | plain
     assert "cover letter" in read["cover-letter-v2"]["error"]
@@ -52,7 +52,7 @@ def test_mails_agree_with_git(mails, repo):
     compared = []
     for number, mail in enumerate(mails):
         encoded = re.search(rb"(?i)base64|quoted", header(mail, b"Content-Transfer-Encoding"))
-        if not header(mail, b"Subject").startswith(b"[PATCH") or (number % 6 and not encoded):
+        if not header(mail, b"Subject").startswith(b"[PATCH") or (number % 4 and not encoded):
             continue
         if b"flowed" in header(mail, b"Content-Type") or re.search(
             rb" 0+/\d", header(mail, b"Subject")

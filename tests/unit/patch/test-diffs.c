@@ -72,6 +72,7 @@ static void test_order_of_files(void)
 		      "a=2\n|b=1\n");
 	check_applies(OLD, GIT NAMES HUNK "diff --git a/d/f b/g\ncopy from d/f\ncopy to g\n",
 		      NEW "|g=1\n2\n\n3\n4\n");
+	check_applies("a@=x", "diff --git a/a b/b\nrename from a\nrename to b\n", "b@=x");
 	check_applies("", CREATE("b/f") "--- a/f\n+++ b/f\n@@ -1 +1 @@\n-x\n+y\n", "f=y\n");
 	check_applies("d/f=y\n", CREATE("b/d") "--- a/d/f\n+++ /dev/null\n@@ -1 +0,0 @@\n-y\n",
 		      "d=x\n");
