@@ -91,9 +91,9 @@ static bool decode_line(kf_span line, GString *bytes)
 		guint32 word = 0;
 
 		for (size_t i = group; i < group + 5; i++) {
-			const char *digit = memchr(digits, line.at[i], 85);
+			const char *digit = strchr(digits, line.at[i]);
 
-			if (!digit)
+			if (!digit || !*digit)
 				return false;
 			word = word * 85 + (digit - digits);
 		}

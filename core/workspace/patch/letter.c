@@ -126,6 +126,9 @@ bool kf_letters_add(GPtrArray *letters, const char *file_name, GBytes *saved, kf
 		return kf_fail(
 			error, KF_ERROR_INPUT,
 			"it is an HTML page, not a patch; save the page's \"raw\", \"patch\" or \"mbox\" link instead");
+	if (!kf_span_has(text, "\n") && kf_span_has(text, "\r@@ -"))
+		return kf_fail(error, KF_ERROR_INPUT,
+			       "its lines end in CR alone; save it with LF or CRLF");
 	if (!find_mail(&text)) {
 		kf_mail none = { .whole = text, .headers = { text.at, 0 }, .body = text };
 

@@ -116,6 +116,7 @@ static void test_is_no_patch(void)
 		{ "", "*is empty*" },
 		{ " \r\n\n", "*is empty*" },
 		{ "Hello\n", "*holds no diff*" },
+		{ "--- a/f\r+++ b/f\r@@ -1 +1 @@\r", "*CR alone*" },
 		{ "<!DOCTYPE html>\n<pre>\n" NAMES HUNK, "*HTML page*" },
 		{ "diff --cc f\n--- a/f\n+++ b/f\n@@@ -1 -1 +1 @@@\n", "*combined diff*" },
 		{ "*** f\n--- g\n***************\n*** 1 ****\n", "*context format*" },
