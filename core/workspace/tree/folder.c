@@ -28,16 +28,21 @@ static const char *parse_entry(const char *at, const char *end, kf_node *node)
 	*node = (kf_node){ .name = at + 1, .length = strlen(at + 1), .mode = canonical_mode(mode) };
 
 	const char *raw_id = node->name + node->length + 1;
-	git_oid id;
-
-	if (end - raw_id < RAW_ID_SIZE)
-		return NULL;
-	git_oid_fromraw(&id, (const unsigned char *)raw_id);
-	git_oid_fmt(node->id, &id);
-	return raw_id + RAW_ID_SIZE;
+	return end - raw_id < RAW_ID_SIZE ? NULL : raw_id + RAW_ID_SIZE;
 }
 
-static bool read_git_tree(kf_folder *folder, const kf_tree *tree, const char *id, GError **error)
+static void add_parsed(kf_folder *folder, kf_node *node)
+{
+	git_oid id;
+
+	git_oid_fromraw(&id, (const unsigned char *)node->name + node->length + 1);
+	git_oid_fmt(node->id, &id);
+	g_array_append_vals(folder->nodes, node, 1);
+}
+
+/* Takes the entry named ONLY, or all if that is NULL. */
+static bool read_git_tree(kf_folder *folder, const kf_tree *tree, const char *id, const char *only,
+			  GError **error)
 {
 	size_t size;
 
@@ -56,8 +61,10 @@ static bool read_git_tree(kf_folder *folder, const kf_tree *tree, const char *id
 			return kf_fail(error, KF_ERROR_INPUT,
 				       "the git tree %s is damaged; check it with `git fsck`", id);
 		/* Git would not check out a name such as ".." either. */
-		if (kf_name_is_valid(node.name, node.length))
-			g_array_append_val(folder->nodes, node);
+		if (only ? g_str_equal(node.name, only) : kf_name_is_valid(node.name, node.length))
+			add_parsed(folder, &node);
+		if (only && folder->nodes->len)
+			break;
 	}
 	return true;
 }
@@ -135,12 +142,40 @@ bool kf_folder_read(kf_folder *folder, const kf_tree *tree, const char *prefix, 
 	if (depth > KF_LONGEST_PATH)
 		return kf_fail(error, KF_ERROR_INPUT, "the tree has a path of more than %d bytes",
 			       KF_LONGEST_PATH);
-	if (!read_git_tree(folder, tree, id, error))
+	if (!read_git_tree(folder, tree, id, NULL, error))
 		return false;
 
 	size_t first = kf_overlay_seek(tree, prefix);
 	size_t end = kf_overlay_skip(tree, prefix, depth);
 	return first == end || lay_over(folder, tree, depth, first, end, error);
+}
+
+bool kf_folder_find(const kf_tree *tree, const char *prefix, const char *id, const char *name,
+		    bool passing, kf_node *node, GError **error)
+{
+	g_auto(kf_folder) below = { .nodes = g_array_new(FALSE, FALSE, sizeof(kf_node)) };
+	g_autofree char *path = g_strconcat(prefix, name, NULL);
+	g_autofree char *inside = g_strconcat(path, "/", NULL);
+	const kf_overlay_file *file = kf_overlay_at(tree, kf_overlay_seek(tree, path));
+	size_t first = kf_overlay_seek(tree, inside);
+	size_t end = kf_overlay_skip(tree, inside, strlen(inside));
+
+	*node = (kf_node){ 0 };
+	if (file && g_str_equal(file->path, path))
+		*node = node_towards(file, strlen(prefix));
+	else if (!read_git_tree(&below, tree, id, name, error))
+		return false;
+	else if (below.nodes->len)
+		*node = *kf_folder_at(&below, 0);
+	node->name = NULL;
+	if (first == end || kf_mode_is_leaf(node->mode))
+		return true;
+
+	node->name = kf_overlay_at(tree, first)->path + strlen(prefix);
+	node->length = strlen(name);
+	node->mode = KFLOW_MODE_FOLDER;
+	node->overlaid = true;
+	return passing || drop_if_empty(tree, first, end, node, error);
 }
 
 void kf_folder_clear(kf_folder *folder)

@@ -20,6 +20,12 @@ typedef struct {
 /* PREFIX is the folder's path and a slash, or "" for the root. ID is that of its node. */
 bool kf_folder_read(kf_folder *folder, const kf_tree *tree, const char *prefix, const char *id,
 		    GError **error);
+/*
+ * The one node called NAME, or one of mode 0, without merging the whole folder. If only PASSING
+ * through it, it saves finding out whether the overlay has emptied a folder. NODE has no name.
+ */
+bool kf_folder_find(const kf_tree *tree, const char *prefix, const char *id, const char *name,
+		    bool passing, kf_node *node, GError **error);
 void kf_folder_clear(kf_folder *folder);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(kf_folder, kf_folder_clear)
 

@@ -105,20 +105,16 @@ static bool fail_no_folder(const path_search *search, GError **error)
 /* Sets *found to what the current folder has under NAME, if anything. */
 static bool look_up(const path_search *search, const char *name, kf_node *found, GError **error)
 {
+	const char *prefix = search->prefix->str, *id = here(search)->id;
+	bool passing = !strchr("./", *search->rest->str);
 	g_auto(kf_folder) folder = { 0 };
-	size_t length = strlen(name);
-	const kf_node *node;
 
-	if (!kf_folder_read(&folder, search->tree, search->prefix->str, here(search)->id, error))
+	if (!kf_folder_find(search->tree, prefix, id, name, passing, found, error))
 		return false;
-	for (size_t i = 0; (node = kf_folder_at(&folder, i)); i++) {
-		if (node->length == length && memcmp(node->name, name, length) == 0) {
-			*found = *node;
-			found->name = NULL;
-			return true;
-		}
-	}
-	return !(search->rules & KF_PATH_MUST_EXIST) || fail_missing(search, &folder, name, error);
+	if (found->mode || !(search->rules & KF_PATH_MUST_EXIST))
+		return true;
+	return kf_folder_read(&folder, search->tree, prefix, id, error) &&
+	       fail_missing(search, &folder, name, error);
 }
 
 static bool take_step(path_search *search, const char *name, GError **error)
