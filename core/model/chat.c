@@ -101,7 +101,7 @@ void kf_chat_add_user(kf_chat *chat, const char *text)
 
 		json_string_set(last, both);
 		if (chat->written == json_array_size(chat->entries))
-			chat->provider = NULL;
+			chat->written = 0;
 	}
 }
 
@@ -163,7 +163,8 @@ static void write_history(kf_chat *chat, const kf_model *model)
 {
 	g_autoptr(json_t) messages = json_array();
 
-	if (chat->provider != model->provider || !g_str_equal(chat->model, model->name)) {
+	if (chat->written == 0 || chat->provider != model->provider ||
+	    !g_str_equal(chat->model, model->name)) {
 		g_free(chat->model);
 		chat->model = g_strdup(model->name);
 		chat->provider = model->provider;
