@@ -133,6 +133,7 @@ kf_run *kf_run_create(const kf_engine *engine, kf_flow *flow, const json_t *inpu
 	g_autoptr(kf_run) run = new_run(engine, flow);
 
 	run->workspace = workspace;
+	run->names_change = options->names_change;
 	if (!prepare(run, inputs, options, error))
 		return NULL;
 
@@ -248,13 +249,10 @@ kf_run *kf_run_fork(const kf_engine *engine, const json_t *earlier, gint64 seq, 
  */
 static bool open_workspace(kf_run *run, GError **error)
 {
-	const json_t *saved = json_object_get(run->row, "workspace");
-	bool is_named = json_object_get(saved, "rev") || json_object_get(saved, "patch") ||
-			kf_json_bool(saved, "worktree");
-
 	if (!(run->flow->needs & (KFLOW_NEEDS_READ | KFLOW_NEEDS_EDIT)))
 		return true;
-	return kf_workspace_open(run->workspace, is_named ? error : NULL) || !is_named;
+	return kf_workspace_open(run->workspace, run->names_change ? error : NULL) ||
+	       !run->names_change;
 }
 
 static bool run_root(void *data, GError **error)

@@ -30,6 +30,7 @@ typedef struct {
 	json_t *models; /* a spec for each role, or for all under "default" */
 	json_t *budget; /* "tokens", "cost" and "seconds", over the config file's */
 	gint64 replays; /* the number of the run that this one repeats, even if it asks no model */
+	bool names_change; /* the user has asked for a revision or a patch */
 } kf_run_options;
 
 /*

@@ -18,6 +18,7 @@ struct kf_run {
 	kf_roles *roles;
 	kf_blob_store blobs;
 
+	bool names_change;
 	gint64 recording;
 	gint64 span_count;
 	bool has_history;  /* the journal may hold spans from before this process */

@@ -102,6 +102,7 @@ bool kf_launch_open(kf_launch *launch, GError **error)
 		return kf_fail(error, KF_ERROR_INPUT, "give --json or --output, not both");
 	launch->options = (kf_run_options){
 		.id = launch->id,
+		.names_change = launch->site.rev || launch->site.patch || launch->site.worktree,
 		.models = parse_models(launch->models),
 		.budget = parse_budget(launch, error),
 	};
