@@ -155,6 +155,13 @@ static int match_patiently(const kf_matcher *matcher, PCRE2_SPTR line, size_t si
 			       matcher->patient, workspace, DFA_WORKSPACE);
 }
 
+static kf_match outcome(int result)
+{
+	if (result >= 0)
+		return KF_MATCH_FOUND;
+	return result == PCRE2_ERROR_NOMATCH ? KF_MATCH_NONE : KF_MATCH_TOO_COSTLY;
+}
+
 static kf_match match_line(const kf_matcher *matcher, const char *line, const char *end,
 			   pcre2_match_data *data)
 {
@@ -167,9 +174,7 @@ static kf_match match_line(const kf_matcher *matcher, const char *line, const ch
 		result = pcre2_match(matcher->unicode, subject, size, 0, 0, data, matcher->brief);
 	if (result < PCRE2_ERROR_NOMATCH)
 		result = match_patiently(matcher, subject, size, data);
-	if (result < PCRE2_ERROR_NOMATCH)
-		return KF_MATCH_TOO_COSTLY;
-	return result >= 0 ? KF_MATCH_FOUND : KF_MATCH_NONE;
+	return outcome(result);
 }
 
 static const char *skip_ascii(const char *at, const char *end)
@@ -184,46 +189,47 @@ static const char *skip_ascii(const char *at, const char *end)
 	return at;
 }
 
-/* The end of as many whole ASCII lines as fit in a window, or NULL if not even one does. */
-static const char *window_end(const char *text, const char *end)
+/* The size, with their newlines, of as many whole ASCII lines as fit in a window. */
+static size_t window_size(const char *text, const char *end)
 {
 	const char *stop = skip_ascii(text, text + MIN(end - text, WINDOW));
 
-	return stop == end ? end : memrchr(text, '\n', stop - text);
+	return (stop == end ? end + 1 : kf_line_start(text, stop)) - text;
+}
+
+static kf_match match_window(const kf_matcher *matcher, const char *text, size_t size,
+			     pcre2_match_data *data, const char **line)
+{
+	int result =
+		pcre2_match(matcher->ascii, (PCRE2_SPTR)text, size, 0, 0, data, matcher->brief);
+
+	if (result >= 0)
+		*line = kf_line_start(text, text + *pcre2_get_ovector_pointer(data));
+	return outcome(result);
 }
 
 kf_match kf_matcher_find(const kf_matcher *matcher, const char *text, const char *end,
 			 const char **line)
 {
 	g_autoptr(pcre2_match_data) data = pcre2_match_data_create(1, NULL);
-	const char *hard_until = text; /* a window that defeated the fast search */
+	const char *hard_until = text; /* the end of a window that was too costly as a whole */
+	kf_match match = KF_MATCH_NONE;
 
-	while (g_get_monotonic_time() < matcher->deadline) {
-		const char *stop = text < hard_until ? NULL : window_end(text, end);
+	while (match == KF_MATCH_NONE && text <= end) {
+		size_t size = text < hard_until ? 0 : window_size(text, end);
 
-		if (stop) {
-			int result = pcre2_match(matcher->ascii, (PCRE2_SPTR)text, stop - text, 0,
-						 0, data, matcher->brief);
-
-			if (result >= 0) {
-				*line = kf_line_start(text,
-						      text + *pcre2_get_ovector_pointer(data));
-				return KF_MATCH_FOUND;
-			}
-			if (result != PCRE2_ERROR_NOMATCH)
-				hard_until = g_steal_pointer(&stop);
-		}
-		if (!stop) {
-			stop = kf_line_end(text, end);
+		if (g_get_monotonic_time() > matcher->deadline)
+			return KF_MATCH_TOO_COSTLY;
+		if (size)
+			match = match_window(matcher, text, size - 1, data, line);
+		if (match == KF_MATCH_TOO_COSTLY)
+			hard_until = text + size;
+		if (!size || match == KF_MATCH_TOO_COSTLY) {
+			size = kf_line_end(text, end) + 1 - text;
+			match = match_line(matcher, text, text + size - 1, data);
 			*line = text;
-
-			kf_match match = match_line(matcher, text, stop, data);
-			if (match != KF_MATCH_NONE)
-				return match;
 		}
-		if (stop == end)
-			return KF_MATCH_NONE;
-		text = stop + 1;
+		text += size;
 	}
-	return KF_MATCH_TOO_COSTLY;
+	return match;
 }
