@@ -1,6 +1,7 @@
 #include "workspace/patch/text.h"
 
 #include "base/text.h"
+#include "workspace/patch/mail/mbox.h"
 
 #define ESCAPE "\033["
 #define PGP_START "-----BEGIN PGP SIGNED MESSAGE-----"
@@ -172,9 +173,12 @@ kf_span kf_patch_text_below_scissors(kf_span text)
 	kf_span below = text;
 
 	/* A line of the diff may look like scissors too. */
-	while (text.size && !kf_diff_begins(text))
+	while (text.size && !kf_diff_begins(text)) {
+		if (kf_mbox_begins(kf_span_from(text, kf_span_starts(text, ">"))))
+			below = text;
 		if (is_scissors(kf_span_take(&text)))
 			below = text;
+	}
 	return below;
 }
 

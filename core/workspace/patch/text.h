@@ -11,7 +11,7 @@ bool kf_patch_text_fail(kf_span text, GError **error);
 
 /* The part of a diff's preamble that is meant for the commit message. */
 kf_span kf_patch_text_message(kf_span preamble);
-/* What follows a "-- >8 --" line, or all of TEXT. */
+/* What follows a "-- >8 --" line, or the format-patch output pasted into TEXT, or all of it. */
 kf_span kf_patch_text_below_scissors(kf_span text);
 /* The id on a "base-commit:" line, or NULL. */
 char *kf_patch_text_base_commit(kf_span text);

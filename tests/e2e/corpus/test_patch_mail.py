@@ -69,10 +69,10 @@ def test_mails_agree_with_git(mails, repo):
     ours = probe(diff.with_suffix(".eml") for diff, _ in compared)
     gits = probe(diff for diff, _ in compared)
     for (diff, numstat), from_mail, from_diff in zip(compared, ours, gits, strict=True):
-        counts = [
-            [str(file[key]) for key in ("added", "removed", "name")] for file in files(from_mail)
-        ]
-        assert counts == numstat, (diff, from_mail)
+        for file, (added, removed, name) in zip(files(from_mail), numstat, strict=True):
+            assert (file["added"], file["removed"]) == (int(added), int(removed)), diff
+            # With no tree, a plain diff's strip level stays open.
+            assert file["name"].endswith(name), diff
         assert files(from_mail) == files(from_diff), diff
 
 

@@ -77,6 +77,10 @@ static void test_who_and_what(void)
 		   "Sender <s@example.org>", "better", "Why.");
 	check_mail("From x Thu Jan  1 00:00:00 1970\n" HEAD "\n>From here\n>>From there\n" DIFF,
 		   "Sender <s@example.org>", "fix it", "From here\n>From there");
+	check_mail(
+		HEAD
+		"\nTry this.\n\nFrom 1234567 Mon Sep 17 00:00:00 2001\nSubject: pasted\n\nWhy.\n" DIFF,
+		"Sender <s@example.org>", "pasted", "Why.");
 	check_refused(OLD, "Subject: [PATCH 0/2] all\n\n" DIFF, "*only the cover letter*");
 }
 
