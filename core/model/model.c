@@ -79,8 +79,12 @@ static bool set_url(kf_model *model, const char *given, GError **error)
 			       model->name);
 
 	g_autofree char *path = base_path(provider, g_uri_get_path(url));
-	g_autofree char *shown = g_uri_to_string_partial(
-		url, G_URI_HIDE_USERINFO | G_URI_HIDE_QUERY | G_URI_HIDE_FRAGMENT);
+	/* Any query but the one that Azure needs could be a credential. */
+	bool is_harmless =
+		g_uri_get_query(url) && matches("^api-version=[\\w-]+$", g_uri_get_query(url));
+	g_autofree char *shown =
+		g_uri_to_string_partial(url, G_URI_HIDE_USERINFO | G_URI_HIDE_FRAGMENT |
+						     (is_harmless ? 0 : G_URI_HIDE_QUERY));
 
 	model->base_url =
 		g_uri_join(G_URI_FLAGS_ENCODED, g_uri_get_scheme(url), g_uri_get_userinfo(url),

@@ -7,32 +7,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from support.models import StandIn, embedding
-from support.plugins import install_plugin
-
-PLUGIN = """
-#include <kflow/plugin.h>
-
-static json_t *run(kflow_call *call, const json_t *args)
-{
-	const char *url = json_string_value(json_object_get(args, "Url"));
-	int status;
-
-	if (!url)
-		return json_pack("{s:o}", "Got", kflow_embed(call, json_object_get(args, "Texts")));
-
-	const kflow_bytes *page = kflow_fetch(call, url, &status);
-
-	return page ? json_pack("{s:[is%]}", "Got", status, page->data, page->size) : NULL;
-}
-
-static const kflow_tool tool = {
-	KFLOW_TOOL_INIT, .name = "net", .description = "Uses the network.", .run = run,
-	.arguments = KFLOW_FIELDS(KFLOW_FIELD("Url", KFLOW_STRING | KFLOW_OPTIONAL, "To fetch"),
-				  KFLOW_FIELD("Texts", KFLOW_ANY | KFLOW_OPTIONAL, "To embed")),
-	.results = KFLOW_FIELDS(KFLOW_FIELD("Got", KFLOW_ANY, "What came")),
-};
-KFLOW_PLUGIN(KFLOW_NEEDS_NETWORK, &tool);
-"""
+from support.plugins import SOURCES, install_plugin
 
 
 class Site(BaseHTTPRequestHandler):
@@ -61,7 +36,7 @@ class Site(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def fetch(kflow):
-    install_plugin(kflow, "net", PLUGIN)
+    install_plugin(kflow, "net")
     with HTTPServer(("127.0.0.1", 0), Site) as server:
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         site = f"http://127.0.0.1:{server.server_port}"
@@ -89,7 +64,7 @@ def test_what_cannot_be_fetched(fetch):
 
 
 def test_embedding(kflow):
-    install_plugin(kflow, "net", PLUGIN)
+    install_plugin(kflow, "net")
     assert "models.embed" in kflow.tool("net", {"Texts": ["a"]})["error"]
     with StandIn() as model:
         kflow.configure(f"models: {{embed: '{model.spec}'}}")
@@ -99,7 +74,8 @@ def test_embedding(kflow):
 
 
 def test_the_need_must_be_declared(kflow):
-    install_plugin(kflow, "net", PLUGIN.replace("NEEDS_NETWORK", "NEEDS_NOTHING"))
+    source = (SOURCES / "net.c").read_text()
+    install_plugin(kflow, "net", source.replace("NEEDS_NETWORK", "NEEDS_NOTHING"))
     with StandIn() as model:
         kflow.configure(f"models: {{embed: '{model.spec}'}}")
         answers = kflow.tools("net", [{"Url": model.url}, {"Texts": ["a"]}])

@@ -19,6 +19,18 @@ HERE = Path(__file__).parent
 CACHE = DEV_CACHE / "models"
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 KEY = {"OPENAI_API_KEY": "sk-local-0123"}
+FLOW = """
+name: echo
+description: Name what is searched for.
+outputs: [Text]
+steps:
+  - agent: searcher
+    model: core
+    instruction: Be brief.
+    prompt: Search for kfree.
+    results:
+      Text: {type: string, doc: What to search for}
+"""
 
 
 def server_program():
@@ -66,17 +78,17 @@ def spec():
             server.kill()
 
 
-def chat(spec, *steps, stream=True, limit=40, **plan):
+def chat(spec, *steps, stream=True, limit=40, instruction="", **plan):
     """Asks after each step."""
     asked = [part for step in steps for part in (step, {"ask": spec})]
     settings = {"stream": stream, "max_output_tokens": limit}
-    return drive(*asked, settings=settings, env=KEY, instruction="", **plan)
+    return drive(*asked, settings=settings, env=KEY, instruction=instruction, **plan)
 
 
 @pytest.mark.parametrize("stream", [True, False])
 def test_a_conversation(spec, stream):
     questions = ["What is the capital of France?", "And of Italy?"]
-    first, second = chat(spec, *questions, stream=stream, tools=[])
+    first, second = chat(spec, *questions, stream=stream, tools=[], instruction="Be brief.")
     assert "Paris" in first["text"] and "Rome" in second["text"] and second["stop"] == "done"
     assert second["usage"]["input"] > second["usage"]["cached"] > first["usage"]["output"] > 0
 
@@ -109,3 +121,11 @@ def test_embeddings(spec):
     texts = ["a use after free in the socket", "the socket is used after its free", "Paris, France"]
     [(bug, same, other)] = drive({"embed": spec, "texts": texts}, env=KEY)
     assert len(bug) == 576 and math.dist(bug, same) < math.dist(bug, other)
+
+
+def test_a_flow(spec, kflow, tmp_path):
+    (tmp_path / "echo.yaml").write_text(FLOW)
+    kflow.configure(f"models: {{default: '{spec}'}}\nrequests: {{max_output_tokens: 60}}")
+    assert kflow.run("echo.yaml", env=KEY, timeout=600) == {"Text": "kfree"}
+    [turn] = [span for span in kflow.spans() if span["Type"] == "llm"]
+    assert turn["InputTokens"] > turn["OutputTokens"] > 0

@@ -30,6 +30,14 @@ static void test_good_specs(void)
 	}
 }
 
+static void test_spec_to_store(void)
+{
+	g_autoptr(kf_model) model =
+		kf_model_new("openai:m@http://u:p@h/v1?api-version=1", NULL, NULL);
+
+	g_assert_cmpstr(kf_model_spec(model), ==, "openai:m@http://h/v1?api-version=1");
+}
+
 static void test_bad_specs(void)
 {
 	static const char *const cases[][2] = {
@@ -68,6 +76,7 @@ int main(int argc, char **argv)
 	g_unsetenv("GEMINI_API_KEY");
 	g_setenv("ANTHROPIC_API_KEY", " ", true);
 	g_test_add_func("/spec/good", test_good_specs);
+	g_test_add_func("/spec/to-store", test_spec_to_store);
 	g_test_add_func("/spec/bad", test_bad_specs);
 	return g_test_run();
 }
