@@ -92,17 +92,13 @@ static void on_ended(void *data, const json_t *span)
 	if (is_heading(span))
 		return;
 
-	/* An error that ends the run is printed once, in full, by the command. */
+	/* An error that may end the run is printed once, in full, by the command. */
 	g_autoptr(json_t) shown = json_copy((json_t *)span);
 	if (!kf_json_int(span, "settled"))
-		json_object_del(shown, "error");
+		json_object_set(shown, "error", json_object_get(span, "error_code"));
 
-	g_autofree char *line =
-		kf_view_span_line(shown, kf_view_width(stderr) - sizeof(" interrupted"));
-	g_autofree char *whole = g_strjoin(
-		" ", line, kf_json_int(span, "settled") ? NULL : kf_json_string(span, "error_code"),
-		NULL);
-	print_line(progress, whole);
+	g_autofree char *line = kf_view_span_line(shown, kf_view_width(stderr));
+	print_line(progress, line);
 }
 
 static void on_progress(void *data, const json_t *span, const char *report)
