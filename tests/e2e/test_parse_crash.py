@@ -284,7 +284,7 @@ def test_whatever_loggers_put_around_the_lines(kflow):
     ]
     logs = [textwrap.indent(USE_AFTER_FREE, prefix, lambda _: True) for prefix in prefixes]
     logs += [USE_AFTER_FREE.replace("\n", ending) for ending in ("\r\n", "\r\r\n", "\r")]
-    logs.append("\ufeff" + USE_AFTER_FREE)
+    logs += ["\ufeff" + USE_AFTER_FREE, USE_AFTER_FREE.replace(" ", "\u00a0")]
     clean, *others = parse(kflow, USE_AFTER_FREE, *logs)
     for log, crash in zip(logs, others, strict=True):
         assert crash == clean, log[:40]
@@ -358,6 +358,7 @@ def test_logs_without_a_crash(kflow):
         "WARNING: this mount option is deprecated\nINFO: all is well\nDEBUG: really\n",
         "traps: demo[71] general protection fault ip:401000 sp:7ffc error:0 in demo[400000+1000]\n",
         "FAULT_INJECTION: forcing a failure.\n" + trace("should_fail", "demo_open"),
+        "WARNING: can't access registers at asm_demo_interrupt+0x1/0x9\n",
         "demo.c:1:10: fatal error: demo.h: No such file or directory\n",
     ]
     for log, crash in zip(logs, parse(kflow, *logs), strict=True):

@@ -3,7 +3,7 @@
 #include <glib.h>
 
 #define BAD_ACCESS "bad-access in $F"
-#define WARN_AT(PLACE) "WARNING: (?:CPU: \\d+ PID: -?\\d+ at |at )?(?:\\S*/)?" PLACE
+#define WARN_AT(PLACE) "WARNING: (?:CPU: \\d+ PID: -?\\d+ at |at |\\[.*\\] )?(?:\\S*/)?" PLACE
 #define LOCKDEP(MESSAGE) "(?:WARNING|INFO|BUG): " MESSAGE
 
 const char kf_opening_hint[] =
@@ -31,9 +31,9 @@ const kf_kind kf_kinds[] = {
 	{ "BUG: KMSAN: ([a-z -]+?) in ",
 	  .title = "KMSAN: $1 in $F", .alias = BAD_ACCESS,
 	  .blame = KF_BLAME_LISTING, .skip = KF_CRYPTO, .options = "KMSAN" },
-	{ "BUG: KCSAN: (data-race|assert: race) in ([\\w.]+)\\S*(?: \\[\\w+\\])? / ([\\w.]+)",
+	{ "BUG: KCSAN: (data-race|assert: race) in (\\w+)\\S*(?: \\[\\w+\\])? / (\\w+)",
 	  .title = "KCSAN: $1 in $2 / $3", .blame = KF_BLAME_LISTING, .options = "KCSAN" },
-	{ "BUG: KCSAN: ([a-z: -]+?) in ([\\w.]+)",
+	{ "BUG: KCSAN: ([a-z: -]+?) in (\\w+)",
 	  .title = "KCSAN: $1 in $2", .blame = KF_BLAME_LISTING, .options = "KCSAN" },
 	{ "BUG: KFENCE: invalid free in ",
 	  .title = "KFENCE: invalid free in $F", .alias = "invalid-free in $F",
@@ -69,8 +69,7 @@ const kf_kind kf_kinds[] = {
 	  .alias = BAD_ACCESS, .type = "MEMORY_SAFETY_BUG" },
 	{ "Unable to handle kernel ([a-z -]+?)(?: without| outside| at virtual)",
 	  .title = "BUG: unable to handle kernel $1 in $F", .alias = BAD_ACCESS },
-	{ "general protection fault(?:[:,]| for| in user access).*\\[#\\d+\\]|"
-	  "general protection fault[:,] ",
+	{ "general protection fault(?:[:,] | .*\\[#\\d+\\])",
 	  .title = "general protection fault in $F", .alias = BAD_ACCESS, .type = "DoS" },
 	{ "stack segment: [0-9a-f]{4}",
 	  .title = "stack segment fault in $F", .type = "DoS" },
@@ -121,7 +120,7 @@ const kf_kind kf_kinds[] = {
 	  .title = "WARNING: zero-size vmalloc in $F", .type = "WARNING" },
 	{ WARN_AT("drivers/usb/core/urb\\.c:\\d+ (?:at )?usb_submit_urb"),
 	  .title = "WARNING in $F/usb_submit_urb", .type = "WARNING" },
-	{ "WARNING: CPU: \\d+ PID: -?\\d+|WARNING: (?:at )?\\S+:\\d+ |WARNING: .* at \\S+\\+0x",
+	{ "WARNING: CPU: \\d+ PID: -?\\d+|WARNING: (?:at )?\\S+:\\d+ |WARNING: .*:\\d+ at \\w",
 	  .title = "WARNING in $F", .type = "WARNING" },
 
 	/* Lockdep and the other lock checkers */
@@ -223,6 +222,9 @@ const kf_kind kf_kinds[] = {
 	{ "Kernel panic - not syncing: corrupted stack end",
 	  .title = "kernel panic: corrupted stack end in $F", .alias = "stack-overflow in $F",
 	  .type = "DoS", .blame = KF_BLAME_ENTRY, .options = "SCHED_STACK_END_CHECK" },
+	{ "Kernel panic - not syncing: [Kk]ernel stack overflow",
+	  .title = "kernel stack overflow in $F", .alias = "stack-overflow in $F",
+	  .type = "DoS", .blame = KF_BLAME_ENTRY },
 	{ "Kernel panic - not syncing: (Attempted to kill init!|Couldn't open N_TTY ldisc)",
 	  .title = "kernel panic: $1", .type = "DoS", .blame = KF_BLAME_NOTHING },
 	/* These follow a report, which must have been lost. */
@@ -246,9 +248,10 @@ const kf_kind kf_kinds[] = {
 	{ "(?:^|Oops: )([a-zA-Z][\\w -]+?): [0-9a-f]{4} \\[#\\d+\\]",
 	  .title = "$1 in $F", .type = "DoS" },
 	{ "(?<![\\w-])BUG: (.+)", .title = "BUG: $1" },
-	{ "^(?:\\[ )?((?:WARNING|INFO): (?!lockdep is turned off|NMI handler|Stall ended).+)",
+	{ "^(?:\\[ )?((?:WARNING|INFO): (?!lockdep is turned off|NMI handler|Stall ended|"
+	  "can't (?:access|dereference) |stack (?:going|recursion)).+)",
 	  .title = "$1", .needs_trace = true },
-	{ NULL },
+	{ .opening = NULL },
 };
 
 const kf_kind kf_reboot = {

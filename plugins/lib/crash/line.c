@@ -63,7 +63,13 @@ static char *take_line(const char **at, const char *end)
 			text[length++] = **at;
 	text[length] = '\0';
 	*at = skip_break(*at, end);
-	return strchr(text, '\033') ? kf_pattern_replace(colour, text, "") : g_strdup(text);
+	if (!strpbrk(text, "\x1b\xc2"))
+		return g_strdup(text);
+
+	/* Terminals add colours, and web pages turn spaces into no-break ones. */
+	g_autofree char *plain = kf_pattern_replace(colour, text, "");
+
+	return kf_pattern_replace("\\xc2\\xa0", plain, " ");
 }
 
 static kf_line *read_physical_line(const char **at, const char *end)

@@ -8,7 +8,8 @@
 #define LONGEST_HEADER (256 << 10)
 
 /* "NAME: value" on a line of its own, perhaps quoted, perhaps with the value wrapped. */
-#define FIELD(NAME, VALUE) "(?m)^[> \\t]{0,20}" NAME ":[ \\t]*+(?:\\r?\\n[> \\t]{0,20})?(" VALUE ")"
+#define FIELD(NAME, VALUE) \
+	"(*ANYCRLF)(?m)^[> \\t]{0,20}" NAME ":[ \\t]*+(?:\\r?\\n[> \\t]{0,20})?(" VALUE ")"
 #define URL "https?://[^\\s<>]{1,500}"
 #define REST "[^\\r\\n]{0,300}[^\\s]"
 
