@@ -84,7 +84,8 @@ static const struct {
 	/* Formatting a message. */
 	{ KF_LIBRARY,
 	  "{,v}s{,n,cn}printf string{,_nocheck} hex_string pointer *printk* add_uevent_var "
-	  "dev_{err,warn,info,notice} hex_dump_to_buffer print_hex_dump audit_log_untrustedstring" },
+	  "dev_{err,warn,info,notice} hex_dump_to_buffer print_hex_dump "
+	  "audit_log_untrustedstring" },
 	/* Copies to and from user space. */
 	{ KF_LIBRARY,
 	  "*copy_{to,from}_user* copy_user_* rep_movs_* copy{in,out} {get,put}_user_* "
@@ -126,7 +127,7 @@ static const struct {
 	  "usb_{control,bulk,interrupt}_msg* raw_{read,write}{b,w,l,q} logic_{in,out}{b,w,l} "
 	  "io{read,write}{8,16,32,64}" },
 
-	/* A hung task is named for who waits, not for how. The RTNL is so global that it is the bug. */
+	/* A hung task is named for who waits, not how. All who wait for the RTNL are one bug. */
 	{ KF_WAITING,
 	  "!rtnl_lock *_lock lock_{page,buffer,sock*,metapage} {,out_of_line_}wait_on_* bit_wait* "
 	  "wait_*bit* folio_wait_* *fdatawait* pagecache_get_page do_read_cache_* wait_rcu_gp "

@@ -32,7 +32,6 @@ static const struct {
 	STATES(repro_syz_url, FIELD("(?:syz repro|syzkaller repro(?:ducer)?)", URL)),
 	STATES(console_url, FIELD("console(?: output|\\+strace)", URL)),
 	STATES(disk_image_url, FIELD("disk image(?: \\(non-bootable\\))?", URL)),
-	STATES(kernel_version, "(?:Not tainted|Tainted: [A-Z ]{1,30}) (\\d\\.\\d+\\.\\S{1,80})"),
 #undef STATES
 };
 
@@ -50,6 +49,7 @@ static const struct {
 	{ "amd64", "arch/x86/|<TASK>" },
 };
 
+static const char kernel_version[] = "(?:Not tainted|Tainted: [A-Z ]{1,30}) (\\d\\.\\d+\\.\\S+)";
 static const char compat_program[] =
 	"userspace arch: +(?:i386|arm\\b)|RIP: 0023:|do_(?:fast|int80)_syscall_32|"
 	"do_int80_emulation|el0_svc_compat";
@@ -81,6 +81,7 @@ static kf_crash_facts *find_facts(const char *text, size_t size, const kf_crash 
 	 */
 	const char *report = crash ? crash->report : "";
 
+	facts->kernel_version = kf_pattern_extract(kernel_version, report);
 	facts->arch = find_arch(report, strlen(report));
 	if (kf_pattern_search(FIELD("userspace arch", "arm64|riscv64"), text, size, &groups))
 		facts->arch = groups.start[1][0] == 'a' ? "arm64" : "riscv64";
@@ -93,7 +94,10 @@ static kf_crash_facts *find_facts(const char *text, size_t size, const kf_crash 
 
 void kf_crash_facts_free(kf_crash_facts *facts)
 {
-	for (size_t i = 0; facts && i < G_N_ELEMENTS(statements); i++)
+	if (!facts)
+		return;
+	g_free(facts->kernel_version);
+	for (size_t i = 0; i < G_N_ELEMENTS(statements); i++)
 		g_clear_pointer(statement(facts, i), g_free);
 	g_free(facts);
 }

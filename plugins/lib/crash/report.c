@@ -107,7 +107,6 @@ static void collect(kf_report *report, const char *at, const char *end)
 
 		add_line(report, g_steal_pointer(&next));
 		c.frames += line->role == KF_LINE_FRAME;
-
 		c.other_cpus |= g_str_has_prefix(line->text, "Sending NMI from CPU");
 		if (c.frames >= ENOUGH_FRAMES && kf_pattern_match(last_line, line->text, NULL))
 			break;

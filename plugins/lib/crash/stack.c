@@ -7,7 +7,8 @@ const char kf_trace_heading[] = "^\\s*(?:Call [Tt]race:|Backtrace:)";
 
 /* Lines that begin something else. Others in the middle of a stack are noise. */
 static const char stack_end[] =
-	"^\\s*(?:Call [Tt]race:|Backtrace:|</TASK>|Allocated(?: by|:)|Freed(?: by|:)|Last potentially|"
+	"^\\s*(?:Call [Tt]race:|Backtrace:|</TASK>|Allocated(?: by|:)|Freed(?: by|:)|"
+	"Last potentially|"
 	"The buggy|Uninit was|Local variable|Origin:|Showing all locks|Modules linked|-> #\\d|"
 	"other info that|Reported by Kernel|(?:read|write|read-write|assert no)\\b.* to 0x|"
 	"kfence-#|(?:allocated|freed) by task|page last |unreferenced object|INFO: (?!NMI)|"
