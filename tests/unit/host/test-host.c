@@ -26,7 +26,7 @@ static struct {
 	kf_waiters waiters;
 } gate;
 
-/* Linked before the engine's service of that name, so it takes its place. */
+/* A service that takes as long as the test likes. */
 static bool wait_at_gate(G_GNUC_UNUSED kf_host *host, G_GNUC_UNUSED kf_call *call,
 			 const kf_message *request, kf_message *reply, GError **error)
 {
@@ -124,8 +124,10 @@ static void test_waiting_in_a_service_is_free(fixture *f, G_GNUC_UNUSED const vo
 
 	for (size_t i = 0; i < G_N_ELEMENTS(slow); i++)
 		start(f, &slow[i], "vm", NULL);
-	while (gate.waiting < G_N_ELEMENTS(slow))
+	while (gate.waiting < G_N_ELEMENTS(slow)) {
+		g_assert_no_error(slow[0].error);
 		kf_sleep(0.005, NULL);
+	}
 	start(f, &quick, "nothing", NULL);
 	finish(&quick);
 
@@ -147,8 +149,10 @@ static void test_cancelling_frees_a_turn(fixture *f, G_GNUC_UNUSED const void *d
 	start(f, &second, "hang", NULL);
 	start(f, &dropped, "hang", NULL);
 	start(f, &last, "progress", "working");
-	while (!first.started || !second.started)
+	while (!first.started || !second.started) {
+		g_assert_no_error(first.error);
 		kf_sleep(0.005, NULL);
+	}
 	g_assert_false(dropped.started || last.started);
 
 	kf_task_cancel(dropped.task);
