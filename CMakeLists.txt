@@ -47,6 +47,7 @@ kf_need(seccomp libseccomp libseccomp-dev)
 kf_need(sqlite sqlite3 libsqlite3-dev)
 kf_need(virt libvirt libvirt-dev)
 kf_need(yaml yaml-0.1 libyaml-dev)
+kf_need(zlib zlib zlib1g-dev)
 
 # The build tree has the shape of an installed prefix, so kflow finds its parts in one way.
 set(KF_BIN_DIR ${CMAKE_BINARY_DIR}/bin)

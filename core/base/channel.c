@@ -111,6 +111,22 @@ static GBytes *read_bytes(int fd, size_t size, gint64 deadline, GError **error)
 	return g_bytes_new_take(g_steal_pointer(&data), size);
 }
 
+/* Parsed, "{}," takes eighty times its size, so a bound on bytes is none on memory. */
+static bool check_value_count(const char *json, size_t size, GError **error)
+{
+	size_t count = 0;
+	bool in_string = false;
+
+	for (size_t i = 0; size > KF_MESSAGE_VALUE_LIMIT && i < size; i++) {
+		in_string ^= json[i] == '"';
+		count += !in_string && (json[i] == ',' || json[i] == '[' || json[i] == '{');
+		i += json[i] == '\\';
+	}
+	return count <= KF_MESSAGE_VALUE_LIMIT ||
+	       kf_fail(error, KF_ERROR_CRASHED, "a message has more than %d values",
+		       KF_MESSAGE_VALUE_LIMIT);
+}
+
 bool kf_channel_receive(int fd, kf_message *message, gint64 deadline, GError **error)
 {
 	struct header header;
@@ -121,7 +137,7 @@ bool kf_channel_receive(int fd, kf_message *message, gint64 deadline, GError **e
 		return false;
 
 	g_autoptr(GBytes) text = read_bytes(fd, header.json_size, deadline, error);
-	if (!text)
+	if (!text || !check_value_count(g_bytes_get_data(text, NULL), header.json_size, error))
 		return false;
 	message->json = kf_json_parse(g_bytes_get_data(text, NULL), header.json_size, error);
 	if (!message->json)

@@ -8,6 +8,7 @@
 #include "base/task.h"
 
 #define KF_MESSAGE_JSON_LIMIT (64 << 20)
+#define KF_MESSAGE_VALUE_LIMIT 2000000
 #define KF_MESSAGE_BYTES_LIMIT (1024 << 20)
 
 typedef struct {

@@ -10,6 +10,7 @@ typedef struct {
 	const char *const *env;  /* NULL for an empty one */
 	const char *folder;      /* NULL for "/" */
 	/* The child's descriptors from 0 up, at least three. -1 is /dev/null for the first three.
+	 * To pass on one of kflow's own first three, dup() it.
 	 */
 	const int *fds;
 	size_t fd_count;

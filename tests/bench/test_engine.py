@@ -1,15 +1,10 @@
 """What the engine itself costs. Run on an idle machine; each test prints its figures."""
 
 import json
-import re
-import shutil
 import statistics
-import subprocess
-import time
-from pathlib import Path
 
 import pytest
-from support import ROOT
+from support.bench import peak_megabytes, seconds
 from support.flows import query, write_flow
 from support.models import Call, QuotaSpent, StandIn, Turn, by_step
 from support.plugins import install_plugin
@@ -38,27 +33,6 @@ def bulk(kflow):
     install_plugin(kflow, "bulk", BULK)
 
 
-def seconds(function, repeats=5):
-    """The median, after one run to warm the caches."""
-    times = []
-    for _ in range(repeats + 1):
-        start = time.perf_counter()
-        function()
-        times.append(time.perf_counter() - start)
-    return statistics.median(times[1:])
-
-
-def peak_megabytes(kflow, *args):
-    """Of kflow alone: the kernel's own figure for a child would include its workers."""
-    peak = 0
-    with kflow.start(*args, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        while process.poll() is None:
-            found = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())
-            peak = max(peak, int(found[1]) if found else 0)
-    assert process.returncode == 0
-    return peak / 1000
-
-
 def test_a_tool_call(kflow):
     flow = write_flow(kflow, LOOP)
     idle, busy = (seconds(lambda n=n: kflow("run", flow, "--rounds", n)) for n in (1, 1001))
@@ -80,24 +54,6 @@ def test_a_tool_call_of_an_agent(kflow):
     each = statistics.median(run(1000) for _ in range(5))
     print(f"the same from an agent: {each:.3f} ms")
     assert each <= 1
-
-
-def test_a_triage_by_rules(kflow, linux):
-    for patch in sorted((ROOT / "docs" / "demo").glob("triage-*.patch")):
-        args = ["run", "patch-triage", "--src", linux, "--patch", patch]
-
-        def cold(args=args):
-            shutil.rmtree(kflow.home / "cache" / "plugins", ignore_errors=True)
-            kflow(*args)
-
-        first, later = seconds(cold), seconds(lambda args=args: kflow(*args))
-        peer = seconds(lambda patch=patch: linux.git("apply", "--check", "--cached", patch))
-        memory = peak_megabytes(kflow, *args)
-        print(
-            f"{patch.name}: {later:.3f} s, {first:.3f} s with no cache, {memory:.1f} MB; "
-            f"git apply --check: {peer:.3f} s"
-        )
-        assert later <= 0.15 and memory < 40
 
 
 def test_parallel_agents(kflow):

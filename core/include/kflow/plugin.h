@@ -146,6 +146,8 @@ KFLOW_API json_t *kflow_text(const char *bytes, size_t size);
 KFLOW_API json_t *kflow_mistake(kflow_call *call, const char *format, ...) KFLOW_PRINTF(2);
 /* The tool could not do its job, and the step fails. Returns NULL. */
 KFLOW_API json_t *kflow_fail(kflow_call *call, const char *format, ...) KFLOW_PRINTF(2);
+/* What the user gave cannot work. The step fails, and kflow exits with status 2. Returns NULL. */
+KFLOW_API json_t *kflow_bad_input(kflow_call *call, const char *format, ...) KFLOW_PRINTF(2);
 /* The reason of the call's latest error, or NULL. */
 KFLOW_API const char *kflow_error(kflow_call *call);
 /* Whether that error was the caller's mistake, such as a path that does not exist. */

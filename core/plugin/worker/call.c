@@ -107,6 +107,16 @@ json_t *kflow_fail(kflow_call *call, const char *format, ...)
 	return NULL;
 }
 
+json_t *kflow_bad_input(kflow_call *call, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	kf_call_fail(call, g_error_new_valist(KF_ERROR, KF_ERROR_INPUT, format, args));
+	va_end(args);
+	return NULL;
+}
+
 const char *kflow_error(kflow_call *call)
 {
 	g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(&call->lock);

@@ -93,6 +93,31 @@ static void test_channel(void)
 	kf_close(&ends[1]);
 }
 
+static bool send_or_receive_many(size_t side, void *data, GError **error)
+{
+	const int *ends = data;
+	g_autoptr(json_t) list = json_array();
+	g_auto(kf_message) message = { 0 };
+
+	if (side == 1)
+		return kf_channel_receive(ends[1], &message, KF_NEVER, error);
+	while (json_array_size(list) <= KF_MESSAGE_VALUE_LIMIT)
+		json_array_append_new(list, json_null());
+	return kf_channel_send(ends[0], list, NULL, KF_NEVER, error);
+}
+
+static void test_channel_bounds_values(void)
+{
+	g_autoptr(GError) error = NULL;
+	int ends[2];
+
+	g_assert_cmpint(socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, ends), ==, 0);
+	g_assert_false(kf_task_map(2, 2, send_or_receive_many, ends, &error));
+	g_assert_true(g_str_has_suffix(error->message, "values"));
+	kf_close(&ends[0]);
+	kf_close(&ends[1]);
+}
+
 int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
@@ -100,5 +125,6 @@ int main(int argc, char **argv)
 	g_test_add_func("/task/first-failure-cancels", test_first_failure_cancels_the_rest);
 	g_test_add_func("/task/time-out", test_a_time_out_reaches_grandchildren);
 	g_test_add_func("/task/channel", test_channel);
+	g_test_add_func("/task/channel-bounds-values", test_channel_bounds_values);
 	return g_test_run();
 }
