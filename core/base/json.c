@@ -45,6 +45,25 @@ json_t *kf_json_parse(const char *text, gssize size, GError **error)
 	return value;
 }
 
+static char *mend_characters(const char *text, size_t size)
+{
+	g_autofree char *valid = g_utf8_make_valid(text, size);
+	g_autoptr(GRegex) unusable =
+		g_regex_new("\\\\(?:ud[89ab]..\\\\ud[c-f]..|[^u])(*SKIP)(*FAIL)|"
+			    "\\\\u(?:0000|d[89a-f][[:xdigit:]]{2})",
+			    G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+
+	return g_regex_replace_literal(unusable, valid, -1, 0, "\\ufffd", 0, NULL);
+}
+
+json_t *kf_json_parse_foreign(const char *text, size_t size, GError **error)
+{
+	json_t *value = kf_json_parse(text, size, NULL);
+	g_autofree char *mended = value ? NULL : mend_characters(text, size);
+
+	return value ? value : kf_json_parse(mended ? mended : "", -1, error);
+}
+
 /* Since GLib 2.46 g_free() is free(), so jansson's strings need no copy. */
 char *kf_json_dump(const json_t *value)
 {

@@ -33,6 +33,11 @@ bool kf_json_bool(const json_t *object, const char *key);
 
 /* Parses any value, past a byte order mark. Fails with KF_ERROR_INPUT, giving line and column. */
 json_t *kf_json_parse(const char *text, gssize size, GError **error);
+/*
+ * The same for what another program wrote, which may quote a console log. As in kf_json_text(),
+ * what a C string cannot hold becomes U+FFFD: bytes that are not UTF-8, \u0000, half a character.
+ */
+json_t *kf_json_parse_foreign(const char *text, size_t size, GError **error);
 /* One compact line, to be freed with g_free(). */
 char *kf_json_dump(const json_t *value);
 /* The same, indented for people. */

@@ -107,7 +107,7 @@ static void print_progress(void *tool, const char *line)
 /* The user typed these, so a fault in them is bad input, and their paths may be read. */
 static json_t *read_arguments(bench *at, const char *text, size_t size, GError **error)
 {
-	g_autoptr(json_t) given = kf_json_parse(text, size, error);
+	g_autoptr(json_t) given = kf_json_parse_foreign(text, size, error);
 	json_t *args = given ? kf_schema_conform(at->tool->arguments, given, error) : NULL;
 
 	if (!args) {

@@ -47,27 +47,10 @@ static bool nests_within(const json_t *value, int depth)
 	return true;
 }
 
-/* Makes U+FFFD of bytes that are not UTF-8, and of the escapes for NUL and half a character. */
-static char *mend_characters(const char *text, size_t size)
-{
-	g_autofree char *valid = g_utf8_make_valid(text, size);
-	g_autoptr(GRegex) unusable =
-		g_regex_new("\\\\(?:ud[89ab]..\\\\ud[c-f]..|[^u])(*SKIP)(*FAIL)|"
-			    "\\\\u(?:0000|d[89a-f][[:xdigit:]]{2})",
-			    G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
-
-	return g_regex_replace_literal(unusable, valid, -1, 0, "\\ufffd", 0, NULL);
-}
-
 json_t *kf_wire_parse(const char *text, size_t size, GError **error)
 {
-	g_autoptr(json_t) value = kf_json_parse(text, size, NULL);
+	g_autoptr(json_t) value = kf_json_parse_foreign(text, size, error);
 
-	if (!value) {
-		g_autofree char *mended = mend_characters(text, size);
-
-		value = kf_json_parse(mended ? mended : "", -1, error);
-	}
 	if (nests_within(value, DEPTH_LIMIT))
 		return g_steal_pointer(&value);
 	kf_fail(error, KF_ERROR_INPUT, "JSON nested more than %d deep", DEPTH_LIMIT);

@@ -76,6 +76,12 @@ def test_bad_usage(kflow, args, stdin, words):
     assert words in done.stderr and done.stdout == ""
 
 
+def test_a_log_may_hold_any_character(kflow):
+    given = json.dumps({"CrashReport": "a\0b\udc80"})
+    outputs = kflow.run(write_flow(kflow, INPUTS), "--input", "-", stdin=given)
+    assert outputs["CrashReport"] == "a\ufffdb\ufffd"
+
+
 def test_expectations(kflow):
     args = ["run", write_flow(kflow, INPUTS), "--crash-report", "-", "--json"]
     kflow(*args, "--expect", "UseKMSAN=true", "--expect", "ReproC=none", "--expect", "Times=[]")

@@ -216,7 +216,7 @@ bool kf_inputs_read_file(const char *path, json_t *values, GError **error)
 	g_autofree char *folder =
 		g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_path_get_dirname(absolute) : NULL;
 	g_autoptr(json_t) given =
-		kf_json_parse(g_bytes_get_data(text, NULL), g_bytes_get_size(text), error);
+		kf_json_parse_foreign(g_bytes_get_data(text, NULL), g_bytes_get_size(text), error);
 
 	if (!given)
 		return kf_fail_in(error, "%s", path);
