@@ -16,7 +16,7 @@
 #define DISK "/disk"
 #define SHARES "/shares"
 
-#define SHARE_OPTIONS "trans=virtio,version=9p2000.L,cache=loose,msize=512000,access=any,ro"
+#define SHARE_OPTIONS "trans=virtio,version=9p2000.L,cache=loose,msize=512000,access=any"
 #define CONSOLE_SHOWN 2000
 #define YEAR (365 * 86400) /* the job's deadline is kept here, not by the helper */
 

@@ -21,6 +21,7 @@ struct kf_tree_writer {
 	} folders[DEPTH_LIMIT], file;
 	size_t depth;
 	guint64 size;
+	struct timespec now;
 };
 
 kf_tree_writer *kf_tree_writer_new(const char *folder, GError **error)
@@ -35,6 +36,7 @@ kf_tree_writer *kf_tree_writer_new(const char *folder, GError **error)
 	kf_tree_writer *writer = g_new0(kf_tree_writer, 1);
 	writer->folders[writer->depth++].fd = fd;
 	writer->file.fd = -1;
+	clock_gettime(CLOCK_REALTIME, &writer->now);
 	return writer;
 }
 
@@ -108,6 +110,12 @@ static bool take_entry(kf_tree_writer *writer, const kf_guest_message *message, 
 	if (message->size <= sizeof(entry))
 		return refuse(error, "a file with no name");
 	memcpy(&entry, message->payload, sizeof(entry));
+	/* A guest's clock may run fast, and make would then miss the next edit. */
+	if (entry.seconds > writer->now.tv_sec ||
+	    (entry.seconds == writer->now.tv_sec && entry.nanoseconds > writer->now.tv_nsec)) {
+		entry.seconds = writer->now.tv_sec;
+		entry.nanoseconds = writer->now.tv_nsec;
+	}
 
 	const char *name = message->payload + sizeof(entry);
 	const char *target = name + strlen(name) + 1;
