@@ -17,6 +17,7 @@
 
 #define TAIL_SIZE 8192
 #define REPORT_INTERVAL_MS 250
+#define LEFTOVER_TIME_MS 5000 /* what a run leaves behind may be what triggers the bug */
 
 struct command {
 	struct kf_run options;
@@ -26,7 +27,7 @@ struct command {
 	pid_t pid;
 	int output[2];
 	struct kf_state state;
-	int64_t reported_ms;
+	int64_t reported_ms, exited_ms;
 
 	uint64_t output_size;
 	char tail[TAIL_SIZE]; /* a ring of what came after the head */
@@ -202,19 +203,23 @@ static void send_tail(const struct command *command)
 	link_send(KF_OUTPUT, command->tail, seam);
 }
 
-static void reap(struct command *command)
+/* Returns whether any process is left. */
+static bool reap(struct command *command)
 {
 	int status;
+	pid_t pid;
 
-	for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG | __WALL)) > 0;) {
+	while ((pid = waitpid(-1, &status, WNOHANG | __WALL)) > 0) {
 		if (pid != command->pid)
 			continue;
 		command->pid = 0;
+		command->exited_ms = now_ms();
 		command->state.finished++;
 		command->state.status = status;
 		if (!command->options.repeat)
 			report(command);
 	}
+	return pid == 0;
 }
 
 static void wake(int signal)
@@ -246,10 +251,12 @@ static void follow(struct command *command)
 		ppoll(fds, ARRAY_SIZE(fds), &retry, &none);
 		if (fds[1].revents)
 			forward_output(command);
-		reap(command);
+
+		bool has_leftovers = reap(command);
 		if (fds[0].revents && link_receive()->frame.type == KF_STOP)
 			return;
-		if (!command->pid && command->options.repeat)
+		if (!command->pid && command->options.repeat &&
+		    (!has_leftovers || now_ms() - command->exited_ms >= LEFTOVER_TIME_MS))
 			start_again(command);
 	}
 }

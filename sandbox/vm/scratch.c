@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -60,7 +61,7 @@ static char *make_folder(const char *parent, GError **error)
 {
 	g_autofree char *path = g_build_filename(parent, TEMPLATE, NULL);
 
-	if (g_mkdtemp(path))
+	if (mkdtemp(path))
 		return g_steal_pointer(&path);
 	kf_fail_errno(error, "cannot create a folder in %s", parent);
 	return NULL;

@@ -16,7 +16,9 @@ int main(void) { puts("booted to init"); fflush(stdout); for (;;); }
 
 
 def make_initramfs(folder):
-    subprocess.run(["cc", "-static", "-xc", "-", "-o", folder / "init"], input=INIT.encode(), check=True)
+    subprocess.run(
+        ["cc", "-static", "-xc", "-", "-o", folder / "init"], input=INIT.encode(), check=True
+    )
     program = (folder / "init").read_bytes()
     archive = b""
     for name, content in [(b"init\0", program), (b"TRAILER!!!\0", b"")]:
@@ -51,7 +53,9 @@ def test_a_repeated_attempt_starts_four_times_faster_than_a_boot(tmp_path, linux
     with Session(kflow, machine, [tmp_path]) as vm:
         first = vm.run()
         for _ in range(ROUNDS):
-            boots.append(boot_plainly(kernel, initramfs, "kvm" if "kvm" in first["Sandbox"] else "tcg"))
+            boots.append(
+                boot_plainly(kernel, initramfs, "kvm" if "kvm" in first["Sandbox"] else "tcg")
+            )
             for _ in range(2):
                 began = time.monotonic()
                 reply = vm.run()
@@ -62,5 +66,7 @@ def test_a_repeated_attempt_starts_four_times_faster_than_a_boot(tmp_path, linux
     boot, start, attempt = map(statistics.median, (boots, starts, attempts))
     print(f"\n{first['Sandbox']}: QEMU boots in {boot:.2f} s", end="; ")
     print(f"kflow boots, saves and restores in {first['StartSeconds']:.2f} s")
-    print(f"a repeated attempt starts in {start:.2f} s ({boot / start:.1f}x), ends in {attempt:.2f} s")
+    print(
+        f"a repeated attempt starts in {start:.2f} s ({boot / start:.1f}x), ends in {attempt:.2f} s"
+    )
     assert start * 4 <= boot

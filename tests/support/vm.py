@@ -105,7 +105,9 @@ def distribution_kernel():
 def kernel_packages():
     arch = subprocess.check_output(["dpkg", "--print-architecture"], text=True).strip()
     query = ["apt-cache", "depends", "--recurse", "--important"]
-    tree = subprocess.check_output([*query, f"linux-image-{arch}", "linux-image-generic"], text=True)
+    tree = subprocess.check_output(
+        [*query, f"linux-image-{arch}", "linux-image-generic"], text=True
+    )
     return sorted(set(re.findall(r"^linux-(?:image|modules)-\d\S+", tree, re.MULTILINE)))
 
 

@@ -27,6 +27,7 @@ typedef struct {
 	/* The VM, while there is one. */
 	virDomainPtr domain;
 	kf_guest *guest;
+	pid_t qemu;
 	int leash[2];
 } kf_hypervisor;
 

@@ -132,11 +132,11 @@ json_t *kf_hypervisor_describe(kf_hypervisor *hypervisor)
 static void *put_on_leash(void *data)
 {
 	kf_hypervisor *hypervisor = data;
-	pid_t qemu = kf_guest_await_qemu(hypervisor->guest);
 
-	for (int i = 0; qemu && i < 2; i++) {
+	hypervisor->qemu = kf_guest_accept(hypervisor->guest);
+	for (int i = 0; hypervisor->qemu > 0 && i < 2; i++) {
 		fcntl(hypervisor->leash[i], F_SETSIG, SIGKILL);
-		fcntl(hypervisor->leash[i], F_SETOWN, qemu);
+		fcntl(hypervisor->leash[i], F_SETOWN, hypervisor->qemu);
 		fcntl(hypervisor->leash[i], F_SETFL, O_ASYNC);
 	}
 	return NULL;
@@ -154,10 +154,13 @@ static GThread *expect_qemu(kf_hypervisor *hypervisor, GError **error)
 
 static bool greet_qemu(kf_hypervisor *hypervisor, GThread *leash, GError **error)
 {
-	kf_guest_stop_waiting(hypervisor->guest);
+	kf_guest_stop_listening(hypervisor->guest);
 	g_thread_join(leash);
-	return hypervisor->domain ? kf_guest_accept(hypervisor->guest, error)
-				  : fail_virt(error, "start the VM");
+	if (!hypervisor->domain)
+		return fail_virt(error, "start the VM");
+	return hypervisor->qemu >= 0 ||
+	       kf_fail(error, KF_ERROR_FAILED,
+		       "QEMU did not connect; libvirt must run on this machine");
 }
 
 bool kf_hypervisor_boot(kf_hypervisor *hypervisor, const char *xml, GError **error)
@@ -196,10 +199,19 @@ bool kf_hypervisor_save(kf_hypervisor *hypervisor, const char *path, GError **er
 	return virDomainSave(hypervisor->domain, path) == 0 || fail_virt(error, "save the VM");
 }
 
-void kf_hypervisor_discard(kf_hypervisor *hypervisor)
+/* Closing the leash is enough. libvirt would look for the end only five times a second. */
+static void kill_qemu(kf_hypervisor *hypervisor)
 {
 	kf_close(&hypervisor->leash[0]);
 	kf_close(&hypervisor->leash[1]);
+	for (int ms = 0; ms < 200 && hypervisor->qemu > 0 && kill(hypervisor->qemu, 0) == 0; ms++)
+		g_usleep(1000);
+	hypervisor->qemu = 0;
+}
+
+void kf_hypervisor_discard(kf_hypervisor *hypervisor)
+{
+	kill_qemu(hypervisor);
 	if (hypervisor->domain) {
 		virDomainDestroy(hypervisor->domain);
 		virDomainFree(g_steal_pointer(&hypervisor->domain));

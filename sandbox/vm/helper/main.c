@@ -1,4 +1,7 @@
+#include <signal.h>
 #include <stdio.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "sandbox/vm/helper/helper.h"
 #include "sandbox/vm/scratch.h"
@@ -29,6 +32,7 @@ int main(int argc, char **argv)
 		.cache = argv[1],
 		.leash = { -1, -1 },
 	};
+	signal(SIGPIPE, SIG_IGN);
 	kf_keeper_start(argv[2], temporary->path);
 	kf_worker_serve(&hypervisor, argv[3]);
 	_exit(0);

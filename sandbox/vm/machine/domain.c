@@ -44,7 +44,10 @@ static void put_port(GString *xml, const kf_domain *domain, const char *element,
 {
 	g_autofree char *path = kf_port_path(domain->sockets, port);
 
-	put(xml, "<%s type='unix'><source mode='connect' path='%s'/>", element, path);
+	if (port == KF_PORT_VIRTIO)
+		put(xml, "<%s type='unix'><source mode='connect' path='%s'/>", element, path);
+	else
+		put(xml, "<%s type='pipe'><source path='%s'/>", element, path);
 	g_string_append_printf(xml, "%s</%s>", target, element);
 }
 

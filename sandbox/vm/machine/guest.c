@@ -1,17 +1,30 @@
 #include "sandbox/vm/machine/guest.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/un.h>
 
 #include "base/util.h"
 
+#define PIPE_SIZE (1 << 20)
+#define GATHER_MICROSECONDS 2000
+
+/*
+ * The virtio port is a socket, which tells who QEMU is and when it has gone. The serial ports are
+ * pipes. QEMU writes to them byte by byte, a socket is full after some hundred writes, and a kernel
+ * drops what its console does not take at once: a busy host would lose parts of reports.
+ */
 struct kf_guest {
 	struct port {
-		int listener, fd;
+		int from_guest, to_guest;
 		kf_decoder decoder;
 	} ports[KF_PORTS];
+	int listener;
+	bool has_ended, is_drained;
+
 	kf_port port; /* KF_PORTS until it is known */
 	GQueue inbox;
 	GByteArray *outbox;
@@ -23,16 +36,40 @@ char *kf_port_path(const char *folder, kf_port port)
 	return g_strdup_printf("%s/port-%d", folder, port);
 }
 
-static bool listen_at(struct port *port, const char *path, GError **error)
+static bool make_socket(int *fd, const char *path, GError **error)
 {
 	struct sockaddr_un address = { .sun_family = AF_UNIX };
 
 	g_strlcpy(address.sun_path, path, sizeof(address.sun_path));
 	unlink(path);
-	port->listener = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-	if (bind(port->listener, (struct sockaddr *)&address, sizeof(address)) < 0 ||
-	    listen(port->listener, 1) < 0)
+	*fd = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+	if (bind(*fd, (struct sockaddr *)&address, sizeof(address)) < 0 || listen(*fd, 1) < 0)
 		return kf_fail_errno(error, "cannot listen at %s", path);
+	return true;
+}
+
+static bool make_pipe(int *fd, const char *stem, const char *ending, GError **error)
+{
+	g_autofree char *path = g_strconcat(stem, ending, NULL);
+
+	unlink(path);
+	if (mkfifo(path, 0600) == 0)
+		*fd = open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC);
+	return *fd >= 0 || kf_fail_errno(error, "cannot create %s", path);
+}
+
+static bool make_port(kf_guest *guest, const char *folder, kf_port which, GError **error)
+{
+	g_autofree char *path = kf_port_path(folder, which);
+	struct port *port = &guest->ports[which];
+
+	if (which == KF_PORT_VIRTIO)
+		return make_socket(&guest->listener, path, error);
+	if (!make_pipe(&port->to_guest, path, ".in", error) ||
+	    !make_pipe(&port->from_guest, path, ".out", error))
+		return false;
+	if (which == KF_PORT_CONSOLE)
+		fcntl(port->from_guest, F_SETPIPE_SZ, PIPE_SIZE);
 	return true;
 }
 
@@ -40,47 +77,35 @@ kf_guest *kf_guest_listen(const char *folder, GError **error)
 {
 	g_autoptr(kf_guest) guest = g_new0(kf_guest, 1);
 
+	guest->listener = -1;
 	guest->port = KF_PORTS;
 	guest->outbox = g_byte_array_new();
 	for (kf_port i = 0; i < KF_PORTS; i++)
 		guest->ports[i] = (struct port){ -1, -1, { .spelt = i != KF_PORT_VIRTIO } };
-	for (kf_port i = 0; i < KF_PORTS; i++) {
-		g_autofree char *path = kf_port_path(folder, i);
-
-		if (!listen_at(&guest->ports[i], path, error))
+	for (kf_port i = 0; i < KF_PORTS; i++)
+		if (!make_port(guest, folder, i, error))
 			return NULL;
-	}
 	return g_steal_pointer(&guest);
 }
 
-pid_t kf_guest_await_qemu(kf_guest *guest)
+pid_t kf_guest_accept(kf_guest *guest)
 {
-	struct port *console = &guest->ports[KF_PORT_CONSOLE];
+	struct port *port = &guest->ports[KF_PORT_VIRTIO];
 	struct ucred peer = { 0 };
 	socklen_t size = sizeof(peer);
 
-	TEMP_FAILURE_RETRY(poll(&(struct pollfd){ console->listener, POLLIN, 0 }, 1, -1));
-	console->fd = accept4(console->listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
-	getsockopt(console->fd, SOL_SOCKET, SO_PEERCRED, &peer, &size);
+	TEMP_FAILURE_RETRY(poll(&(struct pollfd){ guest->listener, POLLIN, 0 }, 1, -1));
+	port->from_guest = accept4(guest->listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+	if (port->from_guest < 0)
+		return -1;
+	port->to_guest = fcntl(port->from_guest, F_DUPFD_CLOEXEC, 0);
+	getsockopt(port->from_guest, SOL_SOCKET, SO_PEERCRED, &peer, &size);
 	return peer.pid;
 }
 
-void kf_guest_stop_waiting(kf_guest *guest)
+void kf_guest_stop_listening(kf_guest *guest)
 {
-	shutdown(guest->ports[KF_PORT_CONSOLE].listener, SHUT_RDWR);
-}
-
-bool kf_guest_accept(kf_guest *guest, GError **error)
-{
-	for (struct port *port = guest->ports; port < guest->ports + KF_PORTS; port++) {
-		if (port->fd < 0)
-			port->fd =
-				accept4(port->listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
-		kf_close(&port->listener);
-	}
-	return guest->ports[KF_PORT_CONSOLE].fd >= 0 ||
-	       kf_fail(error, KF_ERROR_FAILED,
-		       "QEMU did not connect to the console; libvirt must run on this machine");
+	shutdown(guest->listener, SHUT_RDWR);
 }
 
 void kf_guest_free(kf_guest *guest)
@@ -88,10 +113,11 @@ void kf_guest_free(kf_guest *guest)
 	if (!guest)
 		return;
 	for (struct port *port = guest->ports; port < guest->ports + KF_PORTS; port++) {
-		kf_close(&port->listener);
-		kf_close(&port->fd);
+		kf_close(&port->from_guest);
+		kf_close(&port->to_guest);
 		kf_decoder_reset(&port->decoder);
 	}
+	kf_close(&guest->listener);
 	g_queue_clear_full(&guest->inbox, g_free);
 	g_byte_array_unref(guest->outbox);
 	g_free(guest);
@@ -115,10 +141,10 @@ void kf_guest_send(kf_guest *guest, enum kf_frame_type type, const void *payload
 	g_byte_array_append(guest->outbox, payload, size);
 }
 
-static void write_port(kf_guest *guest, const struct port *port)
+static void write_port(kf_guest *guest)
 {
-	ssize_t count = send(port->fd, guest->outbox->data + guest->sent,
-			     guest->outbox->len - guest->sent, MSG_NOSIGNAL);
+	ssize_t count = write(guest->ports[guest->port].to_guest, guest->outbox->data + guest->sent,
+			      guest->outbox->len - guest->sent);
 
 	if (count > 0)
 		guest->sent += count;
@@ -142,11 +168,18 @@ static void read_port(kf_guest *guest, kf_port which, kf_console *console)
 {
 	struct port *port = &guest->ports[which];
 	guint8 chunk[65536];
-	ssize_t count = read(port->fd, chunk, sizeof(chunk));
+
+	/* Waking for each byte would take the processor from the guest. */
+	if (port->decoder.spelt && !guest->has_ended)
+		g_usleep(GATHER_MICROSECONDS);
+
+	ssize_t count = read(port->from_guest, chunk, sizeof(chunk));
 
 	if (count <= 0) {
-		if (!count || (errno != EAGAIN && errno != EINTR))
-			kf_close(&port->fd);
+		if (!count || (errno != EAGAIN && errno != EINTR)) {
+			kf_close(&port->from_guest);
+			guest->has_ended = true;
+		}
 		return;
 	}
 
@@ -161,32 +194,31 @@ static void read_port(kf_guest *guest, kf_port which, kf_console *console)
 
 bool kf_guest_is_gone(const kf_guest *guest)
 {
-	for (kf_port i = 0; i < KF_PORTS; i++)
-		if (guest->ports[i].fd >= 0)
-			return false;
-	return !guest->inbox.length;
+	return guest->is_drained && !guest->inbox.length;
 }
 
 kf_guest_message *kf_guest_wait(kf_guest *guest, kf_console *console, gint64 deadline)
 {
-	struct pollfd fds[KF_PORTS];
+	bool has_mail =
+		guest->port < KF_PORTS && guest->sent < guest->outbox->len && !guest->has_ended;
+	struct pollfd fds[KF_PORTS + 1];
 	gint64 left = deadline - g_get_monotonic_time();
 
-	if (guest->inbox.length || kf_guest_is_gone(guest))
+	if (guest->inbox.length || guest->is_drained)
 		return g_queue_pop_head(&guest->inbox);
 
-	for (kf_port i = 0; i < KF_PORTS; i++) {
-		bool has_mail = i == guest->port && guest->sent < guest->outbox->len;
+	for (kf_port i = 0; i < KF_PORTS; i++)
+		fds[i] = (struct pollfd){ guest->ports[i].from_guest, POLLIN, 0 };
+	fds[KF_PORTS] =
+		(struct pollfd){ has_mail ? guest->ports[guest->port].to_guest : -1, POLLOUT, 0 };
+	if (!poll(fds, G_N_ELEMENTS(fds),
+		  guest->has_ended ? 0 : CLAMP(left / 1000 + 1, 0, G_MAXINT)))
+		guest->is_drained = guest->has_ended;
 
-		fds[i] =
-			(struct pollfd){ guest->ports[i].fd, POLLIN | (has_mail ? POLLOUT : 0), 0 };
-	}
-	poll(fds, KF_PORTS, CLAMP(left / 1000 + 1, 0, G_MAXINT));
-	for (kf_port i = 0; i < KF_PORTS; i++) {
-		if (fds[i].revents & POLLOUT)
-			write_port(guest, &guest->ports[i]);
-		if (fds[i].revents & ~POLLOUT)
+	if (fds[KF_PORTS].revents)
+		write_port(guest);
+	for (kf_port i = 0; i < KF_PORTS; i++)
+		if (fds[i].revents)
 			read_port(guest, i, console);
-	}
 	return g_queue_pop_head(&guest->inbox);
 }

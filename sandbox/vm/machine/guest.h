@@ -9,13 +9,14 @@ typedef struct kf_guest kf_guest;
 
 char *kf_port_path(const char *folder, kf_port port);
 
-/* Makes the sockets in FOLDER, to which QEMU connects as it starts. */
+/* Makes the ports in FOLDER, which QEMU opens as it starts. Writing to them can raise SIGPIPE. */
 kf_guest *kf_guest_listen(const char *folder, GError **error);
-/* Returns QEMU's process id as soon as it connects; or 0, after kf_guest_stop_waiting(). */
-pid_t kf_guest_await_qemu(kf_guest *guest);
-void kf_guest_stop_waiting(kf_guest *guest);
-/* Once QEMU has started. */
-bool kf_guest_accept(kf_guest *guest, GError **error);
+/*
+ * Returns QEMU's process id as soon as it connects, which is 0 if it runs outside our namespace.
+ * Returns -1 if it had not connected by kf_guest_stop_listening().
+ */
+pid_t kf_guest_accept(kf_guest *guest);
+void kf_guest_stop_listening(kf_guest *guest);
 void kf_guest_free(kf_guest *guest);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(kf_guest, kf_guest_free)
 

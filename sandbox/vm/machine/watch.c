@@ -12,7 +12,7 @@
 /* In seconds. */
 #define START_TIME 120        /* to take the files and begin */
 #define ANSWER_TIME 20        /* before a guest that does not answer counts as hung */
-#define ANSWER_TIME_MATCHED 2 /* the same, when the caller already has what it came for */
+#define ANSWER_TIME_MATCHED 5 /* the same, when the caller already has what it came for */
 #define REPORT_TIME 30        /* after a match, if the console never goes quiet */
 
 struct run {

@@ -68,7 +68,7 @@ def test_the_guest_has_what_reproducers_expect(vm):
 
 
 def test_new_files_reach_a_saved_machine(vm, inputs):
-    small = compile_actor(inputs / "small", "-static", "-m32")
+    small = compile_actor(inputs / "small", compiler="i686-linux-gnu-gcc")
     files = [{"Name": "actor", "Path": str(small)}, {"Name": "/a/b", "Text": "é\n"}]
     vm.output("")
     reply = vm.run("facts A cat /a/b", Files=files)
@@ -101,6 +101,8 @@ def test_a_command_is_repeated(vm):
     reply = vm.run("count 1 exit 4", Repeat=True, Time=4)
     assert (reply["Status"], reply["ExitCode"]) == ("running", 4)
     assert reply["Runs"] >= 2 and reply["Runs"] - reply["Output"].count("\n") in (0, 1)
+    late = vm.run("detach 0 sleep 1 put /dev/kmsg <3>late", Repeat=True, StopOn=["late"], Quiet=0)
+    assert late["Matched"]
 
 
 def test_lingering_sees_what_comes_later(vm):

@@ -69,9 +69,20 @@ def test_only_a_layer_comes_out(kflow, tmp_path):
         exit 7
     """
     reply = run(kflow, "vm", Command=["sh", "-c", script], Layer=layer, Keep=True, **place)
-    assert (reply["Status"], reply["Output"]) == (7, "old/c\ngranted\nno other files\nread-only\nlo:\n")
+    assert (reply["Status"], reply["Output"]) == (
+        7,
+        "old/c\ngranted\nno other files\nread-only\nlo:\n",
+    )
     assert os.listdir(tools) == ["granted"]
 
     listing = ["sh", "-c", "find . ! -type d | sort; cat link; stat -c '%a %Y' new/d"]
     after = run(kflow, "jail", Command=listing, Layer=reply["Layer"], **place)
-    assert after["Output"].split() == ["./kept", "./link", "./new/d", "./old/c", "data", "750", "1000"]
+    assert after["Output"].split() == [
+        "./kept",
+        "./link",
+        "./new/d",
+        "./old/c",
+        "data",
+        "750",
+        "1000",
+    ]

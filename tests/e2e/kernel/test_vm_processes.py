@@ -26,13 +26,16 @@ from support.vm import (
     small_kernel,
 )
 
-# A system daemon has fixed folders, so ours gets empty ones in a mount namespace.
+# A system daemon has fixed folders, so ours gets empty ones in namespaces of its own. It gets no
+# /dev/kvm there: one that only root may open makes it probe QEMU again at every step.
 SYSTEM_DAEMON = """
 for folder in /run /var/lib/libvirt /var/cache/libvirt /var/log/libvirt /etc/libvirt; do
     mount -t tmpfs -o mode=755 none $folder
 done
 cp "$1/libvirt/qemu.conf" /etc/libvirt
-exec /usr/sbin/libvirtd --config "$1/libvirtd.conf" --pid-file "$1/pid"
+[ ! -e /dev/kvm ] || { : >/run/none && mount --bind /run/none /dev/kvm; }
+/usr/sbin/libvirtd --config "$1/libvirtd.conf" --pid-file "$1/pid" &
+wait
 """
 
 
@@ -118,7 +121,7 @@ def test_vms_share_a_boot_and_keep_to_the_limit(kflow, machine):
 @pytest.mark.skipif(os.geteuid() != 0, reason="all other tests run as an ordinary user")
 def test_an_ordinary_user(machine, inputs, short, monkeypatch):
     nobody = pwd.getpwnam("nobody")
-    for part in ["bin", "libexec/kflow"]:
+    for part in ["bin", "libexec/kflow", "lib"]:
         shutil.copytree(BUILD / part, short / part)
     monkeypatch.setattr("support.cli.KFLOW", short / "bin" / "kflow")
     kflow = Kflow(short / ("a long name, " * 9), cwd=short)
@@ -142,7 +145,8 @@ def daemon(short):
     if os.geteuid():
         kind, command = "session", ["/usr/sbin/libvirtd", "--config", short / "libvirtd.conf"]
     else:
-        kind, command = "system", ["unshare", "-mn", "sh", "-ec", SYSTEM_DAEMON, "sh", short]
+        apart = ["unshare", "--mount-proc", "--net", "--pid", "--kill-child"]
+        kind, command = "system", [*apart, "sh", "-ec", SYSTEM_DAEMON, "sh", short]
     with subprocess.Popen(command, env=env) as process:
         try:
             eventually(lambda: (short / "libvirt-sock").exists() or process.poll() is not None)

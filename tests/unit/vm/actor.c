@@ -32,8 +32,9 @@ static void cat(char **args)
 static void put(char **args)
 {
 	int fd = open(args[0], O_WRONLY | O_CREAT | O_APPEND, 0644);
+	char line[256];
 
-	check(dprintf(fd, "%s\n", args[1]) > 0, args[0]);
+	check(write(fd, line, snprintf(line, sizeof(line), "%s\n", args[1])) > 0, args[0]);
 	close(fd);
 }
 
