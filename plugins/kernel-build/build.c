@@ -4,7 +4,6 @@
 
 #include "configure.h"
 #include "coverage.h"
-#include "lib/build/diagnostics.h"
 #include "scripts.h"
 
 #define USED_FILE ".kflow/used"
@@ -37,39 +36,38 @@ static char *targets_of(const kernel *self, const step *what)
 			   has_device_trees ? " dtbs" : "", NULL);
 }
 
+static json_t *as_lines(const json_t *paths)
+{
+	g_autoptr(GString) text = g_string_new(NULL);
+
+	for (size_t i = 0; i < json_array_size(paths); i++)
+		g_string_append_printf(text, "%s\n", json_string_value(json_array_get(paths, i)));
+	return json_string(text->str);
+}
+
+static const char *label_of(const step *what)
+{
+	if (what->under)
+		return "building the change";
+	return what->link ? "building the base kernel, once" : "preparing the base kernel, once";
+}
+
 static json_t *run_step(const kernel *self, const step *what)
 {
 	g_autofree char *targets = targets_of(self, what);
-	g_autoptr(GString) checked = g_string_new(NULL);
-	bool is_ground = !what->under;
+	g_autoptr(json_t) request = kernel_request(self, what->side, build_script, what->under);
 
-	for (size_t i = 0; i < json_array_size(what->checked); i++)
-		g_string_append_printf(checked, "%s\n",
-				       json_string_value(json_array_get(what->checked, i)));
-
-	g_autoptr(json_t) request = kernel_request(
-		self, what->side, build_script,
-		json_pack(
-			"{s:s+, s:b, s:b, s:s, s:{s:s}, s:{s:s, s:s}, s:O*, s:[s, s], s:[s], s:s}",
-			"Key", what->link ? "build " : "prepare ", self->key, "Nearest", is_ground,
-			"CachedOnly", what->cached_only, "Layer",
-			kflow_string(what->under, "Layer", ""), "Env", "TARGETS", targets, "Files",
-			"config", file_in(what->config, ".config"), "checked", checked->str,
-			"Touch", what->checked, "Read", USED_FILE, MODULES_FILE, "Locate",
-			"vmlinux", "Progress",
-			!is_ground   ? "building the change"
-			: what->link ? "building the base kernel, once"
-				     : "preparing the base kernel, once"));
-	g_autoptr(json_t) reply = kflow_sandbox_run(self->call, request);
-
-	return check_machine(self->call, reply) ? g_steal_pointer(&reply) : NULL;
-}
-
-static bool attach_log(const kernel *self, const char *name, const json_t *reply)
-{
-	const char *log = kflow_string(reply, "Output", "");
-
-	return kflow_attach(self->call, name, log, strlen(log));
+	put(request, "Key", json_pack("s+", what->link ? "build " : "prepare ", self->key));
+	put(request, "CachedOnly", json_boolean(what->cached_only));
+	put(request, "Env", json_pack("{s:s}", "TARGETS", targets));
+	put(request, "Files",
+	    json_pack("{s:s, s:o}", "config", file_in(what->config, ".config"), "checked",
+		      as_lines(what->checked)));
+	put(request, "Touch", what->checked ? json_deep_copy(what->checked) : json_array());
+	put(request, "Read", json_pack("[s, s]", USED_FILE, MODULES_FILE));
+	put(request, "Locate", json_pack("[s, s]", "vmlinux", self->arch->image));
+	put(request, "Progress", json_string(label_of(what)));
+	return run_command(self->call, request);
 }
 
 /* The ground's build. It is an empty object if the ground cannot even be configured. */
@@ -131,9 +129,9 @@ static bool build(const kernel *self, const json_t *config, bool link, outcome *
 		return false;
 	if (!json_array_size(done->checked)) {
 		done->reply = g_steal_pointer(&ground);
-		return attach_log(self, "build.log", done->reply);
+		return attach_log(self->call, "build.log", done->reply);
 	}
-	if (!kflow_bool(ground, "Cached", true) && !attach_log(self, "base.log", ground))
+	if (!kflow_bool(ground, "Cached", true) && !attach_log(self->call, "base.log", ground))
 		return false;
 
 	/* Even a failed base is worth building on: the change may be what mends it. */
@@ -141,7 +139,7 @@ static bool build(const kernel *self, const json_t *config, bool link, outcome *
 	done->ground_failed = !succeeded(ground);
 	done->reply =
 		run_step(self, &(step){ self->side, config, under, done->checked, link, false });
-	return done->reply && attach_log(self, "build.log", done->reply);
+	return done->reply && attach_log(self->call, "build.log", done->reply);
 }
 
 static json_t *list_modules(const char *text)
@@ -182,25 +180,32 @@ static json_t *summarize(const outcome *done, const char *errors, const coverage
 	return kflow_text(text->str, text->len);
 }
 
-static json_t *describe_build(const kernel *self, const outcome *done, bool link)
+/* REPLY is NULL if there is no kernel. */
+static void add_products(json_t *results, const kernel *self, const json_t *reply)
+{
+	put(results, "Kernel", json_string(reply ? self->arch->image : ""));
+	put(results, "KernelFile", json_string(path_in(reply, self->arch->image)));
+	put(results, "Vmlinux", json_string(reply ? "vmlinux" : ""));
+	put(results, "VmlinuxFile", json_string(path_in(reply, "vmlinux")));
+	put(results, "Modules", list_modules(file_in(reply, MODULES_FILE)));
+}
+
+static void add_outcome(json_t *results, const outcome *done, bool link)
 {
 	const json_t *reply = done->reply;
-	bool built = succeeded(reply), has_kernel = built && link;
-	g_auto(kf_diagnostics) found =
-		kf_diagnostics_read(kflow_string(reply, "Output", ""), !built);
+	bool built = succeeded(reply);
+	g_auto(kf_diagnostics) found = diagnostics_in(reply);
 	coverage covered = built ? coverage_of(done->checked, file_in(reply, USED_FILE), link)
 				 : (coverage){ json_array(), false };
 
-	return json_pack(
-		"{s:b, s:b, s:o, s:s, s:s, s:o, s:b, s:s, s:s, s:s, s:s, s:o}", "Built", built,
-		"Compiled", covered.is_complete, "Summary", summarize(done, found.errors, &covered),
-		"Errors", built ? "" : found.errors, "Warnings", found.warnings, "NotCompiled",
-		covered.not_compiled, "Cached", kflow_bool(reply, "Cached", false), "Layer",
-		built ? kflow_string(reply, "Layer", "") : "", "Kernel",
-		has_kernel ? self->arch->image : "", "Vmlinux", has_kernel ? "vmlinux" : "",
-		"VmlinuxFile",
-		has_kernel ? kflow_string(json_object_get(reply, "Paths"), "vmlinux", "") : "",
-		"Modules", list_modules(has_kernel ? file_in(reply, MODULES_FILE) : ""));
+	put(results, "Built", json_boolean(built));
+	put(results, "Compiled", json_boolean(covered.is_complete));
+	put(results, "Summary", summarize(done, found.errors, &covered));
+	put(results, "Errors", json_string(found.errors));
+	put(results, "Warnings", json_string(found.warnings));
+	put(results, "NotCompiled", covered.not_compiled);
+	put(results, "Cached", json_boolean(kflow_bool(reply, "Cached", false)));
+	put(results, "Layer", json_string(built ? kflow_string(reply, "Layer", "") : ""));
 }
 
 static json_t *run(kflow_call *call, const json_t *args)
@@ -218,7 +223,8 @@ static json_t *run(kflow_call *call, const json_t *args)
 		done.reply = json_incref(config);
 	else if (!build(&self, config, link, &done))
 		return NULL;
-	json_object_update_new(results, describe_build(&self, &done, link));
+	add_outcome(results, &done, link);
+	add_products(results, &self, link && succeeded(done.reply) ? done.reply : NULL);
 	return g_steal_pointer(&results);
 }
 
@@ -244,6 +250,7 @@ const kflow_tool build_tool = {
 		KFLOW_FIELD("Cached", KFLOW_BOOL, "Whether this very build had been done before"),
 		KFLOW_FIELD("Layer", KFLOW_STRING, "The sandbox layer that holds the build"),
 		KFLOW_FIELD("Kernel", KFLOW_STRING, "The boot image's path in the layer"),
+		KFLOW_FIELD("KernelFile", KFLOW_STRING, "Where on the host that is"),
 		KFLOW_FIELD("Vmlinux", KFLOW_STRING, "The path of vmlinux in the layer"),
 		KFLOW_FIELD("VmlinuxFile", KFLOW_STRING, "Where on the host that is"),
 		KFLOW_FIELD("Modules", KFLOW_STRING | KFLOW_LIST,

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "lib/build/diagnostics.h"
 #include "scripts.h"
 
 #define CONFIGURE_SECONDS 3600
@@ -28,16 +27,16 @@ static const char *const sanitizers[] = {
 /* GROUND is NULL for the side that is cached for all. What a patch made is never built upon. */
 static json_t *run_configure(const kernel *self, kflow_side side, const json_t *ground)
 {
-	g_autoptr(json_t) request = kernel_request(
-		self, side, configure_script,
-		json_pack("{s:s+, s:b, s:s, s:{s:s}, s:{s:s}, s:[s], s:[s], s:s, s:i}", "Key",
-			  "configure ", self->key, "Nearest", !ground, "Layer",
-			  kflow_string(ground, "Layer", ""), "Env", "BASE", self->base_config,
-			  "Files", "config", self->options, "Read", ".config", "Locate", ".config",
-			  "Progress", "configuring", "Timeout", CONFIGURE_SECONDS));
-	g_autoptr(json_t) reply = kflow_sandbox_run(self->call, request);
+	g_autoptr(json_t) request = kernel_request(self, side, configure_script, ground);
 
-	return check_machine(self->call, reply) ? g_steal_pointer(&reply) : NULL;
+	put(request, "Key", json_pack("s+", "configure ", self->key));
+	put(request, "Env", json_pack("{s:s}", "BASE", self->base_config));
+	put(request, "Files", json_pack("{s:s}", "config", self->options));
+	put(request, "Read", json_pack("[s]", ".config"));
+	put(request, "Locate", json_pack("[s]", ".config"));
+	put(request, "Progress", json_string("configuring"));
+	put(request, "Timeout", json_integer(CONFIGURE_SECONDS));
+	return run_command(self->call, request);
 }
 
 static bool may_change_config(const json_t *paths)
@@ -110,10 +109,9 @@ static json_t *unquote(const char *value)
 json_t *describe_config(const kernel *self, const json_t *reply)
 {
 	g_autoptr(kf_dotconfig) final = final_config(reply);
-	const char *log = kflow_string(reply, "Output", "");
 	const char *text = file_in(reply, ".config");
 
-	if (!kflow_attach(self->call, "configure.log", log, strlen(log)) ||
+	if (!attach_log(self->call, "configure.log", reply) ||
 	    (succeeded(reply) && !kflow_attach(self->call, ".config", text, strlen(text))))
 		return NULL;
 
@@ -121,12 +119,17 @@ json_t *describe_config(const kernel *self, const json_t *reply)
 	for (const char *const *name = sanitizers; *name; name++)
 		if (kf_dotconfig_has(final, *name))
 			json_array_append_new(detectors, json_string(*name));
-	return json_pack("{s:s, s:o, s:s, s:o, s:o, s:s, s:O}", "TargetArch", self->arch->name,
-			 "CompilerVersion", unquote(kf_dotconfig_get(final, "CC_VERSION_TEXT")),
-			 "BaseConfig", self->base_config, "Sanitizers", detectors, "Dropped",
-			 succeeded(reply) ? list_dropped(self->wanted, final) : json_array(),
-			 "ConfigFile", kflow_string(json_object_get(reply, "Paths"), ".config", ""),
-			 "Make", self->make);
+
+	json_t *results = json_object();
+	put(results, "TargetArch", json_string(self->arch->name));
+	put(results, "CompilerVersion", unquote(kf_dotconfig_get(final, "CC_VERSION_TEXT")));
+	put(results, "BaseConfig", json_string(self->base_config));
+	put(results, "Sanitizers", detectors);
+	put(results, "Dropped",
+	    succeeded(reply) ? list_dropped(self->wanted, final) : json_array());
+	put(results, "ConfigFile", json_string(path_in(reply, ".config")));
+	put(results, "Make", json_incref(self->make));
+	return results;
 }
 
 static json_t *run(kflow_call *call, const json_t *args)
@@ -140,18 +143,17 @@ static json_t *run(kflow_call *call, const json_t *args)
 		return NULL;
 
 	g_autoptr(kf_dotconfig) final = final_config(reply);
-	g_auto(kf_diagnostics) found =
-		kf_diagnostics_read(kflow_string(reply, "Output", ""), !succeeded(reply));
+	g_auto(kf_diagnostics) found = diagnostics_in(reply);
 	const json_t *required = json_object_get(args, "Require");
 	json_t *missing = json_array();
 
 	for (size_t i = 0; i < json_array_size(required); i++)
 		if (!kf_dotconfig_has(final, json_string_value(json_array_get(required, i))))
 			json_array_append(missing, json_array_get(required, i));
-	json_object_update_new(results,
-			       json_pack("{s:b, s:s, s:o, s:s}", "Configured", succeeded(reply),
-					 "Errors", succeeded(reply) ? "" : found.errors, "Missing",
-					 missing, "Layer", kflow_string(reply, "Layer", "")));
+	put(results, "Configured", json_boolean(succeeded(reply)));
+	put(results, "Errors", json_string(found.errors));
+	put(results, "Missing", missing);
+	put(results, "Layer", json_string(kflow_string(reply, "Layer", "")));
 	return results;
 }
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #define CONFIG_SIZE_LIMIT (4 << 20)
+#define LOG_SIZE_LIMIT (8 << 20)
 #define DAY (24 * 60 * 60)
 
 /* Goes over defconfig when no config is given. */
@@ -179,20 +180,24 @@ void kernel_clear(kernel *self)
 	json_decref(self->make);
 }
 
-json_t *kernel_request(const kernel *self, kflow_side side, const char *script, json_t *more)
+json_t *kernel_request(const kernel *self, kflow_side side, const char *script, const json_t *under)
 {
 	static const char *const side_names[] = {
 		[KFLOW_CURRENT] = "current", [KFLOW_START] = "start", [KFLOW_BASE] = "base"
 	};
 	json_t *command = json_pack("[s, s, s, s]", "sh", "-c", script, "sh");
+	json_t *request = json_object();
 
 	json_array_extend(command, self->make);
-
-	json_t *request =
-		json_pack("{s:o, s:s, s:s, s:O, s:O, s:i, s:i}", "Command", command, "Side",
-			  side_names[side], "Folder", "/out", "Programs", self->tools.programs,
-			  "Folders", self->tools.folders, "Timeout", DAY, "OutputLimit", 4 << 20);
-	json_object_update_new(request, more);
+	put(request, "Command", command);
+	put(request, "Side", json_string(side_names[side]));
+	put(request, "Folder", json_string("/out"));
+	put(request, "Layer", json_string(kflow_string(under, "Layer", "")));
+	put(request, "Nearest", json_boolean(!under));
+	put(request, "Programs", json_incref(self->tools.programs));
+	put(request, "Folders", json_incref(self->tools.folders));
+	put(request, "Timeout", json_integer(DAY));
+	put(request, "OutputLimit", json_integer(LOG_SIZE_LIMIT));
 	return request;
 }
 

@@ -39,7 +39,11 @@ bool kernel_init(kernel *self, kflow_call *call, const json_t *args);
 void kernel_clear(kernel *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(kernel, kernel_clear)
 
-/* A request to run SCRIPT in /out, with the make command as its arguments. Takes MORE. */
-json_t *kernel_request(const kernel *self, kflow_side side, const char *script, json_t *more);
+/*
+ * A request to run SCRIPT in /out, with the make command as its arguments, on the layer of the
+ * reply UNDER. That is NULL for the ground, which starts from the nearest one of another commit.
+ */
+json_t *kernel_request(const kernel *self, kflow_side side, const char *script,
+		       const json_t *under);
 /* The paths that differ from the side FROM to TO, deleted ones included. */
 json_t *kernel_changes(const kernel *self, kflow_side from, kflow_side to);

@@ -2,7 +2,6 @@
 
 #include "arch.h"
 #include "build.h"
-#include "lib/build/diagnostics.h"
 
 #define SOURCE_SIZE_LIMIT (16 << 20)
 #define PROGRAM "repro"
@@ -58,8 +57,7 @@ static json_t *compile(kflow_call *call, json_t *compiler, const char *source, c
 		json_pack("{s:o, s:[O], s:s, s:s, s:s, s:{s:s}, s:s*}", "Command", compiler,
 			  "Programs", program, "Side", "none", "Folder", "/out", "Key",
 			  "reproducer", "Files", "repro.c", source, "Log", log);
-	g_autoptr(json_t) reply = kflow_sandbox_run(call, request);
-	return check_machine(call, reply) ? g_steal_pointer(&reply) : NULL;
+	return run_command(call, request);
 }
 
 static json_t *run(kflow_call *call, const json_t *args)
@@ -93,10 +91,9 @@ static json_t *run(kflow_call *call, const json_t *args)
 	}
 
 	bool built = succeeded(reply);
-	g_auto(kf_diagnostics) found =
-		kf_diagnostics_read(kflow_string(reply, "Output", ""), !built);
-	return json_pack("{s:b, s:s, s:s, s:s, s:s}", "Built", built, "Errors",
-			 built ? "" : found.errors, "ReproArch", target->name, "Layer",
+	g_auto(kf_diagnostics) found = diagnostics_in(reply);
+	return json_pack("{s:b, s:s, s:s, s:s, s:s}", "Built", built, "Errors", found.errors,
+			 "ReproArch", target->name, "Layer",
 			 built ? kflow_string(reply, "Layer", "") : "", "Program",
 			 built ? PROGRAM : "");
 }

@@ -9,7 +9,7 @@
 #include "base/files.h"
 #include "base/process.h"
 #include "base/text.h"
-#include "sandbox/layer/folder.h"
+#include "sandbox/layer/dir.h"
 #include "sandbox/layer/store.h"
 #include "sandbox/run/system.h"
 
@@ -38,7 +38,7 @@ static bool add_mount(GStrvBuilder *helper, GStrvBuilder *bwrap, const kf_sandbo
 
 	g_autofree char *point = g_build_filename(scratch, mount->target, "point", NULL);
 	g_autofree char *work = g_build_filename(scratch, mount->target, "work", NULL);
-	if (!kf_folder_make(point, error) || !kf_folder_make(work, error))
+	if (!kf_dir_make(point, error) || !kf_dir_make(work, error))
 		return false;
 
 	add(helper, "--overlay", point, mount->upper ? mount->upper : "", work);

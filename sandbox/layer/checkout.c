@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/util.h"
-#include "sandbox/layer/folder.h"
+#include "sandbox/layer/dir.h"
 #include "sandbox/layer/resolve.h"
 
 /* Opens a folder below ROOT, making it if need be, through no link. */

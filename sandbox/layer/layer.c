@@ -7,7 +7,7 @@
 #include "base/files.h"
 #include "base/task.h"
 #include "base/util.h"
-#include "sandbox/layer/folder.h"
+#include "sandbox/layer/dir.h"
 #include "sandbox/layer/store.h"
 
 #define ID_LENGTH 32
@@ -78,7 +78,7 @@ static bool remove_locked(const char *folder)
 
 	if (rename(folder, trash) < 0 && errno != ENOSPC)
 		return false;
-	kf_folder_remove(g_file_test(trash, G_FILE_TEST_EXISTS) ? trash : folder);
+	kf_dir_remove(g_file_test(trash, G_FILE_TEST_EXISTS) ? trash : folder);
 	return true;
 }
 
@@ -250,7 +250,7 @@ struct tally {
 	json_int_t size, newest;
 };
 
-static bool count_entry(const kf_folder_entry *entry, void *data, G_GNUC_UNUSED GError **error)
+static bool count_entry(const kf_dir_entry *entry, void *data, G_GNUC_UNUSED GError **error)
 {
 	const json_int_t billion = 1000000000;
 	struct timespec time = entry->status.st_mtim;
@@ -268,7 +268,7 @@ static bool write_facts(kf_layer *draft, GError **error)
 	struct tally tally = { .newest = draft->parent ? kf_json_int(draft->parent->facts, "newest")
 						       : 0 };
 
-	if (!kf_folder_walk(draft->folder, count_entry, &tally, error))
+	if (!kf_dir_walk(draft->folder, count_entry, &tally, error))
 		return false;
 	json_object_set_new(draft->facts, "size", json_integer(tally.size));
 	json_object_set_new(draft->facts, "newest", json_integer(tally.newest));
@@ -282,7 +282,7 @@ bool kf_layer_publish(kf_layer *draft, GError **error)
 	g_autofree char *scratch = kf_layer_path(draft, "scratch");
 	g_autofree char *folder = path_in(KF_LAYERS_FOLDER, draft->id);
 
-	kf_folder_remove(scratch);
+	kf_dir_remove(scratch);
 	if (!write_facts(draft, error))
 		return kf_fail_in(error, "cannot keep the layer");
 	kf_layer_evict(folder); /* a damaged one, or one whose parent is gone */

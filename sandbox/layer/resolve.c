@@ -4,7 +4,7 @@
 #include <limits.h>
 #include <string.h>
 
-#include "sandbox/layer/folder.h"
+#include "sandbox/layer/dir.h"
 #include "sandbox/layer/store.h"
 
 bool kf_path_is_plain(const char *path)

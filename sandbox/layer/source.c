@@ -5,7 +5,7 @@
 #include "base/files.h"
 #include "base/util.h"
 #include "sandbox/layer/checkout.h"
-#include "sandbox/layer/folder.h"
+#include "sandbox/layer/dir.h"
 
 #define MANIFEST_SIZE_LIMIT (1 << 30)
 /* How many of the most recently used layers are compared with a tree. */

@@ -2,7 +2,7 @@
 
 #include "base/files.h"
 #include "base/util.h"
-#include "sandbox/layer/folder.h"
+#include "sandbox/layer/dir.h"
 
 #define FILE_LIMIT 50000
 #define SIZE_LIMIT (512 << 20)
@@ -35,7 +35,7 @@ static bool remove_all(kf_workspace *workspace, const char *path, uint32_t mode,
 	return true;
 }
 
-static bool take_content(struct taking *taking, const kf_folder_entry *entry, const char *file,
+static bool take_content(struct taking *taking, const kf_dir_entry *entry, const char *file,
 			 GError **error)
 {
 	mode_t mode = entry->status.st_mode;
@@ -61,7 +61,7 @@ static bool take_content(struct taking *taking, const kf_folder_entry *entry, co
 				  error);
 }
 
-static bool take_entry(const kf_folder_entry *entry, void *data, GError **error)
+static bool take_entry(const kf_dir_entry *entry, void *data, GError **error)
 {
 	struct taking *taking = data;
 	g_autofree char *file = g_build_filename(taking->upper, entry->path, NULL);
@@ -86,7 +86,7 @@ json_t *kf_edits_take(kf_workspace *workspace, const char *upper, GError **error
 	g_autoptr(kf_workspace) fork = kf_workspace_fork(workspace);
 	struct taking taking = { .workspace = fork, .upper = upper };
 
-	if (!kf_folder_walk(upper, take_entry, &taking, error))
+	if (!kf_dir_walk(upper, take_entry, &taking, error))
 		return NULL;
 
 	const kf_tree *before = kf_workspace_tree(workspace, KFLOW_CURRENT, error);

@@ -1,14 +1,17 @@
 #include "sandbox/run/run.h"
 
 #include <string.h>
+#include <sys/statvfs.h>
 
 #include "base/files.h"
-#include "sandbox/layer/folder.h"
+#include "sandbox/layer/dir.h"
 #include "sandbox/layer/source.h"
 #include "sandbox/run/edits.h"
 #include "sandbox/run/output.h"
 
 #define TIMED_OUT_STATUS 124 /* as from timeout(1) */
+/* A linker that runs out of room deletes its output, which frees up to this much. */
+#define NEARLY_FULL (8ull << 30)
 
 void kf_sandbox_result_clear(kf_sandbox_result *result)
 {
@@ -127,7 +130,7 @@ static bool execute(kf_sandbox_command *command, kf_sandbox_result *result, GErr
 	g_autofree char *edits = kf_layer_path(draft, "scratch/src");
 	g_autofree char *scratch = kf_layer_path(draft, "scratch/backend");
 
-	if (!kf_folder_make(edits, error) || !kf_folder_make(scratch, error))
+	if (!kf_dir_make(edits, error) || !kf_dir_make(scratch, error))
 		return false;
 
 	const json_t *request = command->request;
@@ -196,6 +199,22 @@ static bool recall(kf_sandbox_result *result, GError **error)
 	return result->output;
 }
 
+/* A full disk is no verdict on the tree. The message alone could be anybody's. */
+static bool check_disk(const kf_sandbox_result *result, GError **error)
+{
+	static const char message[] = "No space left on device";
+	size_t size;
+	const char *output = g_bytes_get_data(result->output, &size);
+	struct statvfs disk;
+
+	if (result->status == 0 || !size || !memmem(output, size, message, strlen(message)) ||
+	    statvfs(result->layer->folder, &disk) < 0 ||
+	    (guint64)disk.f_bavail * disk.f_frsize > NEARLY_FULL)
+		return true;
+	return kf_fail(error, KF_ERROR_PAUSED,
+		       "the disk of kflow's cache is full; make room, as with `kflow gc --all`");
+}
+
 bool kf_sandbox_run(kf_sandbox_command *command, kf_sandbox_result *result, GError **error)
 {
 	const json_t *request = command->request;
@@ -215,7 +234,8 @@ bool kf_sandbox_run(kf_sandbox_command *command, kf_sandbox_result *result, GErr
 		return false;
 	if (!result->layer->is_draft)
 		return recall(result, error);
-	if (!prepare(command, result->layer, family, error) || !execute(command, result, error))
+	if (!prepare(command, result->layer, family, error) || !execute(command, result, error) ||
+	    !check_disk(result, error))
 		return false;
 	if (result->timed_out || !(id || kf_json_bool(request, "Keep")))
 		return true;

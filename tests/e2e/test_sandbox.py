@@ -68,7 +68,9 @@ def test_a_key_caches_success_for_its_own_plugin(sandbox):
     source = '#define NAME "other"\n#define NEEDS KFLOW_NEEDS_SANDBOX\n'
     install_plugin(sandbox.kflow, "other", source + (SOURCES / "sandboxed.c").read_text())
     good, bad = shell("date +%N", Key="k"), shell("false", Key="k")
-    absent, first, again, _, failed = sandbox.each([good | {"CachedOnly": True}, good, good, bad, bad])
+    absent, first, again, _, failed = sandbox.each(
+        [good | {"CachedOnly": True}, good, good, bad, bad]
+    )
     assert absent == {"Cached": False}
     assert again == first | {"Cached": True} and not first["Cached"]
     assert not failed["Cached"]
@@ -102,7 +104,9 @@ def test_files_resolve_through_a_stack(sandbox):
 
 
 def test_takes_changes_back_only_when_asked_and_successful(sandbox):
-    change = "echo a9 >a.c; touch Makefile; rm -r d b.c; mkdir d; ln -s ../a.c d/l; cp a.c x; chmod +x x"
+    change = (
+        "echo a9 >a.c; touch Makefile; rm -r d b.c; mkdir d; ln -s ../a.c d/l; cp a.c x; chmod +x x"
+    )
     show = shell("find . ! -type d -printf '%p %y %m\\n' | sort; cat a.c")
     before, _, _, unchanged, taken, after = sandbox.each(
         [

@@ -26,10 +26,10 @@ def share_builds(kflow):
     return kflow
 
 
-def build_kernel(kflow, *options, **arguments):
+def build_kernel(kflow, *options, timeout=BUILD_TIMEOUT, **arguments):
     """The results of kernel-build, by default with the shared config."""
     arguments = {"KernelConfig": CONFIG, **arguments}
-    return kflow.tool("kernel-build", arguments, *options, timeout=BUILD_TIMEOUT)
+    return kflow.tool("kernel-build", arguments, *options, timeout=timeout)
 
 
 def edit(linux, changes):

@@ -6,6 +6,7 @@
 #define MOST_DETAILS 10
 #define MOST_LAST_LINES 25
 #define LONGEST_LINE 300
+#define MOST_BYTES 8000
 
 typedef enum {
 	NOISE,   /* ends a diagnostic */
@@ -16,13 +17,15 @@ typedef enum {
 	DETAIL,
 } line_kind;
 
+#define PLACE "^(\\{standard input\\}:\\S* |\\S+: ?){0,2}"
+
 /* The first that matches decides. */
 static const struct {
 	line_kind kind;
 	const char *pattern;
 } rules[] = {
 	{ NOISE,
-	  "^  [A-Z][A-Z0-9_]+( \\[[A-Z]\\])? +\\S+$|^#|^Kernel: |^\\*{3} Default config|"
+	  "^  [A-Z][A-Z0-9_]+( \\[[A-Z]\\])? +\\S+$|^#( |$)|^Kernel: |^\\*{3} Default config|"
 	  "^g?make\\S*: (\\*{3} (\\[.*\\] Error |Waiting for|Deleting file)|Entering|Leaving|"
 	  "Target .* not remade|Nothing to be done|.* is up to date)|"
 	  "warnings being treated as errors|^\\d+ (warning|error)s? .*generated\\.$|"
@@ -30,11 +33,12 @@ static const struct {
 	{ IGNORED, "^\\s+from \\S+[:,]$|^\\s*$" },
 	/* Quoted source may say anything. */
 	{ DETAIL, "^\\s|^>>> |^\\S+ note: " },
-	{ CONTEXT, "^In file included from |^\\S+: (In \\w+ .*|At top level|Assembler messages):$|"
-		   "^In function |: in function .*:$" },
-	{ WARNING, "^(\\S+:\\s?){0,2}([Ww]arning|WARNING):" },
-	{ ERROR,
-	  "^(\\S+:\\s?){0,2}((fatal |Fatal |internal compiler )?[Ee]rror|ERROR|FATAL)\\S*:|"
+	{ CONTEXT,
+	  "^In file included from |^\\S+: (In \\w+ .*|At top level):$|: Assembler messages:$|"
+	  "^In function |: in function .*:$" },
+	{ WARNING, PLACE "([Ww]arning|WARNING):" },
+	{ ERROR, PLACE
+	  "((fatal |Fatal |internal compiler )?[Ee]rror|ERROR|FATAL)\\S*:|"
 	  "undefined reference to |multiple definition of |relocation truncated|"
 	  "^\\S+:(\\d+:)? \\*{3} |^\\S+:\\d+: (syntax error|invalid statement|can't open file)|"
 	  "^\\S*\\bld(\\.\\w+)?: |^\\S+: (\\d+: )?\\S+: (command )?not found$" },
@@ -55,7 +59,7 @@ static line_kind classify(const char *line)
 
 typedef struct {
 	GString *text;
-	unsigned count;
+	unsigned count, left_out;
 } list;
 
 typedef struct {
@@ -79,8 +83,11 @@ static void append(reader *self, const char *line)
 static void begin(reader *self, list *into, const char *line)
 {
 	bool is_new = g_hash_table_add(self->seen, g_strdup(line));
+	bool has_room = into->count < MOST_DIAGNOSTICS && into->text->len < MOST_BYTES;
 
-	self->open = is_new && ++into->count <= MOST_DIAGNOSTICS ? into : NULL;
+	into->count += is_new;
+	into->left_out += is_new && !has_room;
+	self->open = is_new && has_room ? into : NULL;
 	self->details = 0;
 	append(self, line);
 }
@@ -126,16 +133,17 @@ static char *tidy(const char *line, size_t length)
 
 static char *finish(list *self)
 {
-	if (self->count > MOST_DIAGNOSTICS)
-		g_string_append_printf(self->text, "... and %u more\n",
-				       self->count - MOST_DIAGNOSTICS);
+	if (self->left_out)
+		g_string_append_printf(self->text, "... and %u more\n", self->left_out);
 	return g_string_free(self->text, FALSE);
 }
 
 kf_diagnostics kf_diagnostics_read(const char *log, bool failed)
 {
 	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	reader self = { { g_string_new(NULL), 0 }, { g_string_new(NULL), 0 }, .seen = seen };
+	reader self = { .errors.text = g_string_new(NULL),
+			.warnings.text = g_string_new(NULL),
+			.seen = seen };
 
 	while (*log) {
 		size_t length = strcspn(log, "\n");

@@ -4,8 +4,15 @@ import json
 from pathlib import Path
 
 import pytest
-from support.kernel import BUILD_TIMEOUT, CONFIG, build_kernel, clone, commit_patch, edit
-from support.kernel import share_builds
+from support.kernel import (
+    BUILD_TIMEOUT,
+    CONFIG,
+    build_kernel,
+    clone,
+    commit_patch,
+    edit,
+    share_builds,
+)
 from support.sandbox import Sandbox
 
 END_OF_SYS = "#endif /* CONFIG_COMPAT */\n"
@@ -158,7 +165,9 @@ def test_an_edit_that_is_reverted_is_rebuilt_both_times(kflow, linux, tmp_path):
     assert mark.encode() not in Path(done["Reverted"]).read_bytes()
     edited, reverted = (Path(done[name]).parents[1] for name in ("Edited", "Reverted"))
     assert json.loads((reverted / "layer.json").read_text())["parent"] == edited.name
-    assert (reverted / "out/kernel/sys.o").exists() and not (reverted / "out/kernel/fork.o").exists()
+    assert (reverted / "out/kernel/sys.o").exists() and not (
+        reverted / "out/kernel/fork.o"
+    ).exists()
 
 
 def test_a_new_commit_starts_from_the_nearest_build(kflow, linux, tmp_path):
@@ -189,7 +198,9 @@ def test_checkpatch(kflow, linux, tmp_path):
     head = "From: A <a@example.org>\nSubject: [PATCH] sys: add a counter\n\n"
     mail = f"{head}It counts.\n---\n{edit(linux, in_sys('int counter;' + chr(10)))}"
     calls = [{}, {"Mail": mail.replace("\n", "\r\n")}, {"Mail": mail.replace("It", "It " * 40)}]
-    ugly, clean, wordy = kflow.tools("checkpatch", calls, "--src", linux, "--patch", patch, timeout=600)
+    ugly, clean, wordy = kflow.tools(
+        "checkpatch", calls, "--src", linux, "--patch", patch, timeout=600
+    )
     assert ugly["ErrorCount"] == 2 and "ERROR:SPACING" in ugly["Output"] and not ugly["Clean"]
     assert clean["Clean"], clean
     assert "COMMIT_LOG_LONG_LINE" in wordy["Output"]

@@ -9,21 +9,21 @@
 #include "base/error.h"
 
 /* With its parents, for the user alone. */
-bool kf_folder_make(const char *path, GError **error);
+bool kf_dir_make(const char *path, GError **error);
 /* Removes what it can. It goes on even if the task is cancelled. */
-void kf_folder_remove(const char *path);
+void kf_dir_remove(const char *path);
 
 /* FOLDER is open on the entry's folder. PATH is relative to where the walk began. */
 typedef struct {
 	int folder;
 	const char *name, *path;
 	struct stat status;
-} kf_folder_entry;
+} kf_dir_entry;
 
-typedef bool kf_folder_visitor(const kf_folder_entry *entry, void *data, GError **error);
+typedef bool kf_dir_visitor(const kf_dir_entry *entry, void *data, GError **error);
 
 /* Visits each folder before its content, having made it readable. Fails past 64 levels. */
-bool kf_folder_walk(const char *path, kf_folder_visitor *visit, void *data, GError **error);
+bool kf_dir_walk(const char *path, kf_dir_visitor *visit, void *data, GError **error);
 
 /* How overlayfs marks a deleted file, and a folder that hides those below it. */
 bool kf_is_whiteout(const struct stat *status);

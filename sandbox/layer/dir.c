@@ -1,4 +1,4 @@
-#include "sandbox/layer/folder.h"
+#include "sandbox/layer/dir.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -26,7 +26,7 @@ bool kf_take_turns(GError **error)
 	return ok;
 }
 
-bool kf_folder_make(const char *path, GError **error)
+bool kf_dir_make(const char *path, GError **error)
 {
 	return g_mkdir_with_parents(path, 0700) == 0 ||
 	       kf_fail_errno(error, "cannot create %s", path);
@@ -90,7 +90,7 @@ static void remove_content(struct removal *removal, DIR *folder, unsigned depth)
 	}
 }
 
-void kf_folder_remove(const char *path)
+void kf_dir_remove(const char *path)
 {
 	g_autoptr(DIR) folder = open_folder(AT_FDCWD, path);
 
@@ -105,7 +105,7 @@ void kf_folder_remove(const char *path)
 }
 
 struct walk {
-	kf_folder_visitor *visit;
+	kf_dir_visitor *visit;
 	void *data;
 };
 
@@ -118,7 +118,7 @@ static bool walk_content(const struct walk *walk, DIR *folder, const char *prefi
 
 	for (const char *name; (name = next_name(folder));) {
 		g_autofree char *path = g_build_filename(prefix, name, NULL);
-		kf_folder_entry entry = { .folder = dirfd(folder), .name = name, .path = path };
+		kf_dir_entry entry = { .folder = dirfd(folder), .name = name, .path = path };
 		g_autoptr(DIR) inner = NULL;
 
 		if (fstatat(entry.folder, name, &entry.status, AT_SYMLINK_NOFOLLOW) < 0 ||
@@ -131,7 +131,7 @@ static bool walk_content(const struct walk *walk, DIR *folder, const char *prefi
 	return true;
 }
 
-bool kf_folder_walk(const char *path, kf_folder_visitor *visit, void *data, GError **error)
+bool kf_dir_walk(const char *path, kf_dir_visitor *visit, void *data, GError **error)
 {
 	g_autoptr(DIR) folder = open_folder(AT_FDCWD, path);
 
