@@ -62,7 +62,11 @@ def test_arm64(build_and_boot):
 
 def test_defconfig_with_kasan_and_modules(build_and_boot):
     repro = """#include <stdio.h>
-    int main(void) { FILE *f = fopen("/proc/modules", "r"); for (int c; (c = getc(f)) > 0;) putchar(c); }
+    int main(void)
+    {
+        FILE *list = fopen("/proc/modules", "r");
+        for (int c; (c = getc(list)) > 0;) putchar(c);
+    }
     """
     built, booted = build_and_boot(repro, KernelConfig="CONFIG_KASAN=y\nCONFIG_DUMMY=m\n")
     assert built["BaseConfig"] == "defconfig" and "drivers/net/dummy.ko" in built["Modules"]

@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "sandbox/jail/jail.h"
+#include "sandbox/layer/dir.h"
 #include "sandbox/layer/source.h"
 
 static void test_check(void)
@@ -48,9 +49,14 @@ static void test_an_export_takes_turns(void)
 
 int main(int argc, char **argv)
 {
-	g_unsetenv("KFLOW_HOME");
-	g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+	g_autofree char *home = g_dir_make_tmp("kflow-test-XXXXXX", NULL);
+
+	g_setenv("KFLOW_HOME", home, TRUE);
+	g_test_init(&argc, &argv, NULL);
 	g_test_add_func("/jail/check", test_check);
 	g_test_add_func("/jail/an-export-takes-turns", test_an_export_takes_turns);
-	return g_test_run();
+
+	int status = g_test_run();
+	kf_dir_remove(home);
+	return status;
 }
