@@ -18,7 +18,7 @@
 
 /* Tells kflow that the jail stands, so that a failure to set it up is not taken for the command's.
  */
-#define ANNOUNCE "echo >&3; exec 3>&-; exec \"$@\""
+#define ANNOUNCE "cd \"$0\" || exit; echo >&3; exec 3>&-; exec \"$@\""
 
 #define add(ARGV, ...) add_all(ARGV, (const char *const[]){ __VA_ARGS__, NULL })
 
@@ -91,7 +91,7 @@ static GStrv command_line(const kf_sandbox_job *job, GError **error)
 	for (size_t i = 0; i < job->mount_count; i++)
 		if (!add_mount(helper, bwrap, &job->mounts[i], job->scratch, error))
 			return NULL;
-	add(bwrap, "--remount-ro", "/", "--", "/bin/sh", "-c", "cd \"$0\" || exit; " ANNOUNCE);
+	add(bwrap, "--remount-ro", "/", "--", "/bin/sh", "-c", ANNOUNCE);
 	add(bwrap, job->folder);
 	add_all(bwrap, job->argv);
 

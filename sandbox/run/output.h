@@ -12,8 +12,8 @@ typedef struct {
 	kf_progress *progress;
 } kf_output;
 
-/* For kf_sandbox_job. */
-void kf_output_add(void *output, const char *bytes, size_t size);
+/* For kf_sandbox_job: DATA is a kf_output. */
+void kf_output_add(void *data, const char *bytes, size_t size);
 /* Frees the text, and returns at most KF_OUTPUT_LIMIT bytes and a notice of what is left out. */
 GBytes *kf_output_finish(kf_output *output);
 /* The same for a lower LIMIT. */

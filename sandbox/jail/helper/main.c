@@ -98,6 +98,8 @@ static void run_bubblewrap(char **args)
 
 	while (args[count])
 		count++;
+	if (count == 0)
+		errx(2, "there is nothing to run");
 
 	char **argv = calloc(count + 3, sizeof(*argv));
 	snprintf(filter, sizeof(filter), "%d", filter_open());

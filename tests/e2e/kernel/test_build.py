@@ -1,6 +1,7 @@
 """Real builds on top of the shared kernel. Each link takes seconds, so tests check much at once."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -180,15 +181,15 @@ def test_a_new_commit_starts_from_the_nearest_build(kflow, linux, tmp_path):
     assert has(built, "a later commit") and not (layer / "kernel/fork.o").exists()
 
 
-def test_another_plugin_runs_a_checker_through_kbuild(kflow, linux):
+@pytest.mark.skipif(not shutil.which("sparse"), reason="sparse is not installed")
+def test_another_plugin_runs_sparse_through_kbuild(kflow, linux, tmp_path):
     built = build_kernel(share_builds(kflow), "--src", linux)
-    command = [*built["Make"], "C=2", "CHECK=sh /in/checker", "ipc/util.o"]
-    checker = {"checker": 'for file; do :; done; echo "checked $file"'}
-    (reply,) = Sandbox(kflow, linux, timeout=600).each(
-        [{"Command": command, "Layer": built["Layer"], "Files": checker}]
-    )
-    assert reply["Status"] == 0 and "checked /src/ipc/util.c" in reply["Output"]
-    assert "  CC  " not in reply["Output"]
+    patch = tmp_path / "zero.patch"
+    patch.write_text(edit(linux, {"lib/ctype.c": above("void *pointer = 0;")}))
+    request = {"Command": [*built["Make"], "C=1", "lib/ctype.o"], "Layer": built["Layer"]}
+    (reply,) = Sandbox(kflow, linux, timeout=600).each([request], "--patch", patch)
+    assert reply["Status"] == 0 and "plain integer as NULL pointer" in reply["Output"]
+    assert reply["Output"].count("  CC  ") == 1
 
 
 def test_checkpatch(kflow, linux, tmp_path):

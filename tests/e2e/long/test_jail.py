@@ -195,3 +195,18 @@ def test_any_series_of_trees_is_seen_as_git_checks_it_out(kflow, repo):
         reply = sandbox(listing, Layer=layer, Keep=True)
         assert reply["Output"] == wanted.decode()
         layer = reply["Layer"]
+
+
+@pytest.mark.skipif(not shutil.which("spatch"), reason="Coccinelle is not installed")
+def test_coccinelle_edits_come_back(kflow, repo):
+    source = "void f(void *p)\n{\n\tif (p)\n\t\tkfree(p);\n}\n"
+    repo.commit({"fs/a.c": source, "fs/b.c": "int b;\n", "mm/c.c": source})
+    request = {
+        "Command": ["spatch", "--sp-file", "/in/rule.cocci", "--in-place", "--dir", "fs"],
+        "Files": {"rule.cocci": "@@ expression E; @@\n- if (E) kfree(E);\n+ kfree(E);\n"},
+        "Programs": ["spatch"],
+        "TakeEdits": True,
+    }
+    edited, shown = Sandbox(kflow, repo).each([request, shell("cat fs/a.c")])
+    assert edited["Edited"] == ["fs/a.c"], edited
+    assert shown["Output"] == "void f(void *p)\n{\n\tkfree(p);\n}\n"
