@@ -1,0 +1,135 @@
+name: repair
+description: Turn a crash report into a patch mail, compiled and, with a reproducer, shown to stop the crash.
+
+inputs:
+  CrashReport: {type: text, doc: "A report, a log or syzbot's mail"}
+  KernelConfig: {type: text, optional: true, doc: A .config or a fragment}
+  ReproC: {type: text, optional: true, doc: The reproducer in C; without one the patch is untested}
+  CandidatePatch: {type: text, optional: true, doc: An earlier try at a fix for the coder to read}
+  Author: {type: string, optional: true, doc: "The mail's sender, as in: Full Name <name@example.org>"}
+  Rounds: {type: int, default: 5, doc: The most patches to test}
+  CompileRounds: {type: int, default: 5, doc: The most tries at making each compile}
+  ReproTime: {type: int, default: 600, doc: Seconds for one attempt}
+  ReproAttempts: {type: int, default: 6, doc: Attempts without the crash after which it is not reproduced}
+  TargetArch: {type: string, optional: true, doc: "amd64 or arm64; by default the config's, then the report's"}
+  Compiler: {type: string, optional: true, doc: "A name or a folder; by default the report's, then the config's"}
+  ReproArch: {type: string, optional: true, doc: "386 or arm for a 32-bit reproducer; by default the report's"}
+  Image: {type: path, optional: true, doc: A disk image to run the reproducer in}
+  Memory: {type: int, optional: true, doc: "The VM's memory in MiB; by default it follows from the kernel's size"}
+  Cpus: {type: int, default: 2, doc: The VM's processors}
+  Cmdline: {type: string, optional: true, doc: More for the kernel's command line}
+
+outputs:
+  PatchDiff: {type: string, doc: The coder's edits}
+  PatchMail: {type: string, doc: The same as a mail for git am}
+  Compiled: {type: bool, doc: Whether they compiled}
+  Verdict:
+    type: string
+    choices: [fixed, still-crashes, other-crash, build-failed, boot-failed, not-reproduced, untested]
+  CrashTitle: {type: string, doc: The crash that decided the verdict; empty if there is none}
+  Details: {type: string, doc: "The counts, the reasons, and the errors or the symbolised report"}
+  Checkpatch: {type: string, doc: What checkpatch.pl says of the mail}
+
+steps:
+  # With no edits yet, this only checks Author and the tree.
+  - action: patch-mail
+  - action: repro-excerpt
+
+  - if: ReproC
+    then:
+      - flow: prepare-repro
+        with: {Side: start}
+      - flow: run-repro
+        when: not Verdict
+        with: {Side: start}
+        as: {Tally: Baseline, Crash: Reproduced}
+    else:
+      - action: repro-plan
+      # With no config and nothing to boot, take the one that compiles nearly every file.
+      - set: {BaseConfig: allmodconfig, EnableConfigs: [WERROR=n]}
+        when: not KernelConfig
+
+  - set: {PatchDiff: "", Subject: "", Explanation: "", Feedback: "", Done: "{{Verdict != ''}}"}
+  - loop: repair
+    max: "{{Rounds}}"
+    while: not Done
+    steps:
+      - flow: compile-loop
+        with:
+          Link: "{{KernelConfig != '' or ReproC != ''}}"
+          Task: |
+            Find the cause of this kernel crash, and fix it.
+
+            <report>
+            {{ReportExcerpt}}
+            </report>
+            {{#if Reproduced}}
+
+            The reproducer crashes this very tree as follows. Trust these line numbers, which are from before any edit.
+
+            <report>
+            {{Reproduced}}
+            </report>
+
+            <reproducer>
+            {{ReproExcerpt}}
+            </reproducer>
+            {{/if}}
+            {{#if CandidatePatch}}
+
+            Someone has proposed this patch. It is not applied, and it may be wrong.
+
+            <patch>
+            {{CandidatePatch}}
+            </patch>
+            {{/if}}
+        as:
+          PatchDiff: NewDiff
+          Compiled: NewCompiled
+          Subject: NewSubject
+          Explanation: NewExplanation
+          Details: BuildDetails
+
+      # If the coder has left the patch as it was, its last test stands.
+      - set: {Done: true, IsNew: "{{NewDiff != PatchDiff}}"}
+      - when: IsNew
+        set:
+          PatchDiff: "{{NewDiff}}"
+          Compiled: "{{NewCompiled}}"
+          Subject: "{{NewSubject or Subject}}"
+          Explanation: "{{NewExplanation or Explanation}}"
+          Verdict: "{{#if NewCompiled}}untested{{else}}build-failed{{/if}}"
+          CrashTitle: ""
+          Details: "{{BuildDetails}}"
+
+      - if: IsNew and Compiled and ReproC
+        then:
+          - action: kernel-build
+            as: {Compiled: null, BaseConfig: null}
+          - action: repro-check-patch
+            with: {Unpatched: start}
+          - flow: run-repro
+            when: not Verdict
+            with: {Side: current}
+          - set: {Details: "{{Details}}{{Caveats}}"}
+            when: Verdict == 'fixed'
+          - set:
+              Done: "{{Verdict == 'fixed' or CoderError != ''}}"
+              Feedback: "The edits compile, but the test says {{Verdict}}. {{Details}}"
+
+  - when: not PatchDiff and (not Verdict or IsNew)
+    set:
+      Verdict: "{{#if ReproC}}still-crashes{{else}}untested{{/if}}"
+      Details: "The coder has made no patch.\n"
+  - set: {Details: "The coder failed: {{CoderError}}\n{{Details}}"}
+    when: CoderError
+
+  # Nothing that goes wrong with the mail may cost the patch.
+  - try:
+      - action: patch-mail
+      - action: checkpatch
+        when: PatchMail
+        with: {Mail: "{{PatchMail}}"}
+        as: {Output: Checkpatch}
+    catch:
+      - set: {Checkpatch: "Not checked: {{Error}}"}

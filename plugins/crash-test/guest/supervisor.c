@@ -1,0 +1,131 @@
+/*
+ * Runs a reproducer inside a VM: supervisor PROGRAM SECONDS PATIENCE
+ *
+ * It starts PROGRAM again whenever that and all its children have ended, but not in the last
+ * quarter of SECONDS, when timers that each run would put off get to fire. Then it kills all
+ * processes. One that is left after PATIENCE seconds is stuck in the kernel, whether or not the
+ * kernel says so. run.c reads the last line of output.
+ */
+#undef _GNU_SOURCE
+#define _GNU_SOURCE
+#include <fcntl.h>
+#include <glob.h>
+#include <sched.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+static sigset_t child_signal;
+static pid_t first_run;
+static int first_status = -1;
+
+static double now(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+/* Writes to each file that matches. A kernel may have none. */
+static void put(const char *pattern, char value)
+{
+	glob_t found = { 0 };
+
+	glob(pattern, 0, NULL, &found);
+	for (size_t i = 0; i < found.gl_pathc; i++) {
+		int fd = open(found.gl_pathv[i], O_WRONLY);
+
+		if (write(fd, &value, 1) < 0)
+			perror(found.gl_pathv[i]);
+		close(fd);
+	}
+	globfree(&found);
+}
+
+/* Returns 0 or an errno. */
+static int start(char *program, pid_t *pid)
+{
+	posix_spawnattr_t attributes;
+
+	posix_spawnattr_init(&attributes);
+	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK);
+	return posix_spawn(pid, program, NULL, &attributes, (char *[]){ program, NULL }, environ);
+}
+
+static bool all_end_by(double deadline)
+{
+	for (;;) {
+		int status;
+		pid_t pid = waitpid(-1, &status, WNOHANG | __WALL);
+
+		if (pid < 0)
+			return true;
+		if (pid == first_run && first_status < 0)
+			first_status =
+				WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+		if (now() >= deadline)
+			return false;
+		if (!pid)
+			sigtimedwait(&child_signal, NULL, &(struct timespec){ .tv_sec = 1 });
+	}
+}
+
+static bool kill_all(int patience)
+{
+	for (int second = 0; second < patience; second++) {
+		kill(-1, SIGKILL);
+		if (all_end_by(now() + 1))
+			return true;
+		/* A program that serves its own FUSE mount can wait for itself. That is no bug. */
+		put("/sys/fs/fuse/connections/*/abort", '1');
+	}
+	put("/proc/sysrq-trigger", '8');
+	put("/proc/sysrq-trigger", 'w');
+	return false;
+}
+
+static int finish(const char *outcome, unsigned runs, int status)
+{
+	printf("\nsupervisor: %s, runs %u, status %d\n", outcome, runs, status);
+	return 0;
+}
+
+int main(int argc, char **argv)
+{
+	if (argc != 4)
+		return 2;
+
+	sigaddset(&child_signal, SIGCHLD);
+	sigprocmask(SIG_BLOCK, &child_signal, NULL);
+	prctl(PR_SET_CHILD_SUBREAPER, 1);
+	sched_setscheduler(0, SCHED_FIFO | SCHED_RESET_ON_FORK, &(struct sched_param){ 1 });
+	/* A looping program would bury the first report. A warning at boot has done no harm. */
+	put("/sys/module/kernel/parameters/panic_on_warn", '1');
+
+	int cause = start(argv[1], &first_run);
+	if (cause) {
+		printf("%s: %s", argv[1], strerror(cause));
+		return finish("not-started", 0, -1);
+	}
+
+	double seconds = strtod(argv[2], NULL), end = now() + seconds;
+	unsigned runs = 1;
+
+	while (all_end_by(end) && now() < end) {
+		if (now() < end - seconds / 4 && start(argv[1], NULL) == 0)
+			runs++;
+		else
+			sleep(1);
+	}
+
+	int status = first_status;
+	return finish(kill_all((int)strtol(argv[3], NULL, 10)) ? "ran" : "stuck", runs, status);
+}

@@ -1,0 +1,216 @@
+/* One attempt: a fresh VM, the reproducer, and what became of the kernel. */
+#include "crash-test.h"
+#include "lib/crash/crash.h"
+#include "lib/crash/pattern.h"
+#include "lib/symbols/symbols.h"
+
+/* Seconds for killed processes to go. syzbot's kernels take up to 286 s to report a hung task. */
+#define PATIENCE 60
+#define PATIENCE_FOR_HANG 300
+#define SLACK 60
+#define TAIL_SIZE 2000
+
+/* Only what surely opens a report. Any other is found in the console once the time is up. */
+static const char stop_on[] =
+	"(?<![\\w-])BUG: |WARNING: CPU: |UBSAN: .* in |kernel BUG at |: [0-9a-f]+ \\[#\\d+\\]|"
+	"INFO: task .* blocked|INFO: rcu_\\w+ .*detected.* stall|"
+	"WARNING: (possible .*(lock|inversion)|inconsistent lock|suspicious RCU|bad unlock)";
+
+typedef struct {
+	kflow_call *call;
+	const json_t *args, *setup;
+	const char *expected_type; /* of the report's crash, or "" */
+} attempt;
+
+static json_t *in_layer(const attempt *self, const char *path)
+{
+	return json_pack("{s:s, s:s}", "Layer", text_of(self->args, "Layer"), "Path", path);
+}
+
+static json_t *program(const attempt *self, const char *name, const char *layer)
+{
+	return json_pack("{s:s, s:s, s:s}", "Name", name, "Layer", text_of(self->setup, layer),
+			 "Path", "repro");
+}
+
+static json_t *boot_and_run(const attempt *self)
+{
+	const json_t *setup = self->setup, *modules = json_object_get(self->args, "Modules");
+	json_int_t seconds = kflow_int(setup, "ReproTime", 0);
+	int patience = g_str_equal(self->expected_type, "HANG") ? PATIENCE_FOR_HANG : PATIENCE;
+	g_autoptr(json_t) request = json_pack(
+		"{s:s, s:o, s:[], s:I, s:I, s:s, s:[o, o], s:[s, s, o, o], s:I, s:i, s:i, s:[s]}",
+		"Arch", text_of(setup, "TargetArch"), "Kernel",
+		in_layer(self, text_of(self->args, "Kernel")), "Modules", "Memory",
+		kflow_int(setup, "Memory", 0), "Cpus", kflow_int(setup, "Cpus", 2), "Cmdline",
+		text_of(setup, "Cmdline"), "Files", program(self, "repro", "ReproLayer"),
+		program(self, "supervisor", "SupervisorLayer"), "Command", "./supervisor",
+		"./repro", json_sprintf("%" JSON_INTEGER_FORMAT, seconds),
+		json_sprintf("%d", patience), "Time", seconds + patience + SLACK, "Linger", 1,
+		"Quiet", 5, "StopOn", stop_on);
+
+	for (size_t i = 0; i < json_array_size(modules); i++)
+		json_array_append_new(
+			json_object_get(request, "Modules"),
+			in_layer(self, json_string_value(json_array_get(modules, i))));
+	if (*text_of(setup, "Image"))
+		json_object_set_new(request, "Image",
+				    json_pack("{s:s}", "Path", text_of(setup, "Image")));
+	return kflow_vm_run(self->call, request);
+}
+
+/* Only the sandbox can say in which of the stacked layers a file lies. */
+static void add_modules(const attempt *self, kf_symbols *symbols)
+{
+	g_autoptr(json_t) request =
+		json_pack("{s:[s], s:s, s:s, s:s, s:O}", "Command", "true", "Side", "none", "Key",
+			  "modules", "Layer", text_of(self->args, "Layer"), "Locate",
+			  json_object_get(self->args, "Modules"));
+	g_autoptr(json_t) reply = kflow_sandbox_run(self->call, request);
+	const char *name;
+	json_t *path;
+
+	json_object_foreach(json_object_get(reply, "Paths"), name, path)
+		kf_symbols_add_module(symbols, json_string_value(path));
+}
+
+static char *symbolise(const attempt *self, const char *report)
+{
+	g_autoptr(kf_symbols) symbols = kf_symbols_open(text_of(self->args, "VmlinuxFile"), NULL);
+
+	if (!symbols)
+		return g_strdup(report);
+	if (kf_pattern_match("/0x[0-9a-f]+ \\[\\w+\\]", report, NULL))
+		add_modules(self, symbols);
+	return kf_symbols_rewrite(symbols, report);
+}
+
+/* {"Title", "Report"} of the first crash in a member of REPLY, or NULL. */
+static json_t *find_crash(const attempt *self, const json_t *reply, const char *member)
+{
+	const char *log = text_of(reply, member);
+	g_autoptr(kf_crash) crash = kf_crash_parse(log, strlen(log));
+	g_autofree char *report = crash ? symbolise(self, crash->report) : NULL;
+
+	return crash ? json_pack("{s:o, s:o}", "Title", json_of(crash->title), "Report",
+				 json_of(report))
+		     : NULL;
+}
+
+/* The last whole lines of the first SIZE bytes of TEXT. */
+static json_t *tail_of(const char *text, size_t size)
+{
+	const char *start = text + size - MIN(size, TAIL_SIZE);
+	const char *newline = start > text ? memchr(start, '\n', TAIL_SIZE - 1) : NULL;
+
+	start = newline ? newline + 1 : start;
+	return kflow_text(start, text + size - start);
+}
+
+static json_t *unreported(const json_t *reply, const char *title)
+{
+	const char *console = text_of(reply, "Console");
+
+	return json_pack("{s:s, s:o}", "Title", title, "Report", tail_of(console, strlen(console)));
+}
+
+/* Copies the supervisor's last line to RESULT, and returns its outcome, or "" if there is none. */
+static char *read_supervisor(const json_t *reply, json_t *result)
+{
+	const char *output = text_of(reply, "Output");
+	kf_groups found;
+
+	if (kflow_int(reply, "ExitCode", -1) != 0 ||
+	    !kf_pattern_match("\\nsupervisor: ([a-z-]+), runs (\\d+), status (-?\\d+)\\n\\z",
+			      output, &found))
+		return g_strdup("");
+	json_object_update_new(
+		result, json_pack("{s:I, s:I, s:o}", "Runs",
+				  (json_int_t)g_ascii_strtoll(found.start[2], NULL, 10), "ExitCode",
+				  (json_int_t)g_ascii_strtoll(found.start[3], NULL, 10), "Output",
+				  tail_of(output, found.start[0] - output)));
+	return kf_pattern_group(&found, 1);
+}
+
+static json_t *find_trouble(const attempt *self, const json_t *reply, const char *ending)
+{
+	const char *status = text_of(reply, "Status");
+	json_t *crash = find_crash(self, reply, "Console");
+
+	/* kmemleak prints nothing itself: the reproducer asks it, and prints the answer. */
+	if (!crash && g_str_equal(self->expected_type, "LEAK"))
+		crash = find_crash(self, reply, "Output");
+	if (crash)
+		return crash;
+	if (*text_of(reply, "Matched"))
+		return unreported(reply, text_of(reply, "Matched"));
+	if (g_str_equal(status, "died"))
+		return unreported(reply, TITLE_DIED);
+	if (g_str_equal(status, "hung"))
+		return unreported(reply, TITLE_HUNG);
+	if (g_str_equal(status, "running") || g_str_equal(ending, "stuck"))
+		return unreported(reply, TITLE_STUCK);
+	return NULL;
+}
+
+static json_t *describe_failed_boot(const attempt *self, const json_t *reply)
+{
+	json_t *crash = find_crash(self, reply, "Console");
+
+	return json_pack("{s:s, s:s, s:o}", "Outcome", "boot-failed", "Reason",
+			 text_of(reply, "Reason"), "BootCrash",
+			 crash ? crash : unreported(reply, ""));
+}
+
+static json_t *describe(const attempt *self, const json_t *reply)
+{
+	json_t *result = json_object();
+	g_autofree char *ending = read_supervisor(reply, result);
+	json_t *crash = find_trouble(self, reply, ending);
+	bool ran = g_str_equal(ending, "ran");
+	const char *reason = crash || ran                ? ""
+			     : *ending                   ? text_of(result, "Output")
+			     : *text_of(reply, "Reason") ? text_of(reply, "Reason")
+							 : "it ended the program that watches it";
+
+	json_object_update_new(result, json_pack("{s:s, s:s, s:o*, s:o*}", "Outcome",
+						 crash ? "crashed"
+						 : ran ? "ran"
+						       : "not-run",
+						 "Reason", reason, "Crash", crash, "BootCrash",
+						 find_crash(self, reply, "BootConsole")));
+	return result;
+}
+
+static json_t *run(kflow_call *call, const json_t *args)
+{
+	const char *report = text_of(args, "CrashReport");
+	g_autoptr(kf_crash) expected = kf_crash_read(report, strlen(report), NULL);
+	attempt self = { call, args, json_object_get(args, "Setup"),
+			 expected ? expected->type : "" };
+	g_autoptr(json_t) reply = boot_and_run(&self);
+
+	if (!reply)
+		return NULL;
+	return json_pack("{s:o}", "Attempt",
+			 g_str_equal(text_of(reply, "Status"), "boot-failed")
+				 ? describe_failed_boot(&self, reply)
+				 : describe(&self, reply));
+}
+
+const kflow_tool run_tool = {
+	KFLOW_TOOL_INIT,
+	.name = "repro-run",
+	.description = "Run a reproducer in a fresh VM, and symbolise any crash.",
+	.arguments = KFLOW_FIELDS(
+		KFLOW_FIELD("Setup", KFLOW_OBJECT, "From the flow prepare-repro"),
+		KFLOW_FIELD("CrashReport", OPTIONAL_STRING, "The crash that is expected"),
+		KFLOW_FIELD("Layer", KFLOW_STRING, "From kernel-build"),
+		KFLOW_FIELD("Kernel", KFLOW_STRING, "The same"),
+		KFLOW_FIELD("VmlinuxFile", KFLOW_STRING, "The same"),
+		KFLOW_FIELD("Modules", STRINGS, "The same")),
+	.results = KFLOW_FIELDS(
+		KFLOW_FIELD("Attempt", KFLOW_OBJECT, "What happened, for repro-tally")),
+	.run = run,
+	.flags = KFLOW_TOOL_READ_ONLY,
+};
