@@ -1,5 +1,7 @@
 #include "trajectory/runs.h"
 
+#include "trajectory/index.h"
+
 #define AMBIGUOUS_SHOWN 5
 
 static bool check_id(const char *id, GError **error)
@@ -45,7 +47,9 @@ bool kf_runs_update(kf_store *store, const json_t *run, GError **error)
 				"subject = :subject, error = :error, outputs = :outputs, "
 				"workspace = :workspace, setup = :setup WHERE number = :number",
 				run, error) &&
-	       kf_runs_update_spending(store, run, error);
+	       kf_runs_update_spending(store, run, error) &&
+	       (g_strcmp0(kf_json_string(run, "status"), "running") == 0 ||
+		kf_index_keep_up(store, kf_json_int(run, "number"), error));
 }
 
 bool kf_runs_update_spending(kf_store *store, const json_t *run, GError **error)
@@ -57,8 +61,7 @@ bool kf_runs_update_spending(kf_store *store, const json_t *run, GError **error)
 				run, error);
 }
 
-/* A process that was killed had no chance to say so. */
-static bool correct_status(kf_store *store, json_t *run, GError **error)
+bool kf_runs_correct_status(kf_store *store, json_t *run, GError **error)
 {
 	if (g_strcmp0(kf_json_string(run, "status"), "running") != 0 ||
 	    kf_store_run_is_locked(store, kf_json_int(run, "number")))
@@ -108,22 +111,7 @@ json_t *kf_runs_find(kf_store *store, const char *name, GError **error)
 			name);
 	else if (json_array_size(runs) > 1 && !g_str_equal(kf_json_string(first, "id"), name))
 		fail_ambiguous(name, runs, error);
-	else if (correct_status(store, first, error))
+	else if (kf_runs_correct_status(store, first, error))
 		return json_incref(first);
 	return NULL;
-}
-
-json_t *kf_runs_list(kf_store *store, gint64 limit, GError **error)
-{
-	g_autoptr(json_t) key = json_pack("{s:I}", "limit", (json_int_t)limit);
-	g_autoptr(json_t) runs = kf_store_rows(
-		store,
-		"SELECT number, id, flow, status, started, finished, active, tokens, cost, subject, "
-		"error, outputs FROM runs ORDER BY number DESC LIMIT :limit",
-		key, error);
-
-	kf_json_each(run, runs)
-		if (!correct_status(store, run, error))
-			return NULL;
-	return g_steal_pointer(&runs);
 }

@@ -15,5 +15,31 @@ bool kf_runs_update_spending(kf_store *store, const json_t *run, GError **error)
 
 /* NAME is an id, a unique prefix of one, or "last". Fails with KF_ERROR_INPUT. */
 json_t *kf_runs_find(kf_store *store, const char *name, GError **error);
+
+/* What to list, as the user typed it. NULL or "" asks for nothing. */
+typedef struct {
+	const char *flow;
+	const char *status;
+	const char *since, *until;  /* of the start; see kf_moment_parse() */
+	const char *const *outputs; /* each NAME=VALUE, then NULL */
+	const char *text;           /* words and "phrases" that one span must all have */
+	gint64 before;              /* only runs with a lower number, for paging; or 0 */
+	gint64 limit;               /* 0 for all */
+	unsigned matches;           /* how many matching spans of each run to describe */
+} kf_runs_filter;
+
+/*
+ * The runs that pass FILTER, newest first, without their workspace and setup. A bad filter is a
+ * KF_ERROR_INPUT; no text is bad.
+ *
+ * With a text, each run also has "match_count", and in "matches" its first matching spans:
+ * {"seq", "address", "type", "name", "field", "snippet", "match"}. "field" is as in
+ * "results.Output", "snippet" is part of one line of it, and "match" is the part of that which
+ * matched. None of it is made printable.
+ */
+json_t *kf_runs_search(kf_store *store, const kf_runs_filter *filter, GError **error);
 /* The newest LIMIT runs, newest first, without their setup. */
 json_t *kf_runs_list(kf_store *store, gint64 limit, GError **error);
+
+/* Corrects the status in the row of a run whose process was killed, and had no chance to say so. */
+bool kf_runs_correct_status(kf_store *store, json_t *run, GError **error);

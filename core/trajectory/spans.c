@@ -1,5 +1,7 @@
 #include "trajectory/spans.h"
 
+#include "trajectory/index.h"
+
 #define START_COLUMNS \
 	"seq, parent, nesting, address, type, name, model, started, args, instruction, prompt"
 #define END_COLUMNS                                                                                \
@@ -21,7 +23,7 @@ bool kf_spans_start(kf_store *store, const json_t *span, GError **error)
 		span, error);
 }
 
-bool kf_spans_end(kf_store *store, const json_t *span, GError **error)
+static bool write_end(kf_store *store, const json_t *span, GError **error)
 {
 	return kf_store_execute(
 		store,
@@ -31,6 +33,13 @@ bool kf_spans_end(kf_store *store, const json_t *span, GError **error)
 		":error_code, :error, :results, :reply, :thoughts, :turn) "
 		"WHERE run = :run AND seq = :seq",
 		span, error);
+}
+
+bool kf_spans_end(kf_store *store, const json_t *span, GError **error)
+{
+	return write_end(store, span, error) &&
+	       ((kf_json_int(span, "seq") + 1) % KF_INDEX_BATCH ||
+		kf_index_keep_up(store, kf_json_int(span, "run"), error));
 }
 
 json_t *kf_spans_at_address(kf_store *store, gint64 run, const char *address, GError **error)

@@ -63,7 +63,8 @@ static bool migrate_from(kf_store *store, unsigned version, GError **error)
 				"PRAGMA application_id = %d; COMMIT",
 				kf_store_migrations[version], version + 1, KF_STORE_APPLICATION_ID);
 
-	return run_script(store, "PRAGMA journal_mode = WAL", error) &&
+	return run_script(store, "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL",
+			  error) &&
 	       run_script(store, script, error);
 }
 
@@ -94,15 +95,28 @@ static bool bring_up_to_date(kf_store *store, GError **error)
 	return true;
 }
 
+static void sql_is_locked(sqlite3_context *call, G_GNUC_UNUSED int count, sqlite3_value **number)
+{
+	sqlite3_result_int(call, kf_store_run_is_locked(sqlite3_user_data(call),
+							sqlite3_value_int64(*number)));
+}
+
 static bool open_database(kf_store *store, GError **error)
 {
 	if (sqlite3_open(store->path, &store->db) != SQLITE_OK)
 		return kf_store_fail(store, error);
 	sqlite3_busy_timeout(store->db, BUSY_TIMEOUT_MS);
+	sqlite3_create_function(store->db, "is_locked", 1, SQLITE_UTF8, store, sql_is_locked, NULL,
+				NULL);
 
-	/* With NORMAL a commit survives kill -9. A power cut may cost the last few, never the file.
+	/*
+	 * With NORMAL a commit survives kill -9. A power cut may cost the last few, never the file.
+	 * REPLACE tells the search index of the old row only if triggers are recursive.
 	 */
-	return run_script(store, "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON", error) &&
+	return run_script(store,
+			  "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;"
+			  "PRAGMA recursive_triggers = ON; PRAGMA temp_store = MEMORY",
+			  error) &&
 	       bring_up_to_date(store, error);
 }
 
