@@ -49,9 +49,10 @@ guess_objects() {
 	esac
 	(
 		cd /src
-		grep -slF -e "\"${1##*/}\"" -e "/${1##*/}" -- "${1%/*}"/*.c
+		grep -slF -e "\"${1##*/}\"" -e "/${1##*/}" -- "${1%/*}"/*.c || true
+		# The folders that every config compiles come first.
 		[ -n "$TARGETS" ] || case $1 in
-			*include/*) grep -rlF --include='*.c' "<${1##*include/}>" . | cut -c3- ;;
+			*include/*) grep -rlF --include='*.c' -- "<${1##*include/}>" kernel mm lib * ;;
 		esac
 	) | head -n 200 | sed 's/\.c$/.o/'
 }

@@ -16,6 +16,7 @@
 #include <sys/mount.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/statvfs.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -83,6 +84,26 @@ static char **mount_overlay(char **args)
 	return args;
 }
 
+/* The jail gets the host's own nodes. Even with no capabilities, root could chmod what it owns. */
+static void protect_devices(void)
+{
+	static const char *const nodes[] = { "/dev/null",   "/dev/zero",    "/dev/full",
+					     "/dev/random", "/dev/urandom", "/dev/tty",
+					     NULL };
+	struct statvfs before;
+
+	for (const char *const *node = nodes; *node; node++) {
+		if (statvfs(*node, &before) < 0)
+			continue;
+
+		/* These two have the same values for both calls, and may be locked. */
+		unsigned long kept = before.f_flag & (ST_NOSUID | ST_NOEXEC);
+		if (mount(*node, *node, NULL, MS_BIND, NULL) < 0 ||
+		    mount(NULL, *node, NULL, MS_REMOUNT | MS_BIND | MS_RDONLY | kept, NULL) < 0)
+			err(1, "cannot protect %s", *node);
+	}
+}
+
 static void limit_resources(void)
 {
 	setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 });
@@ -124,6 +145,8 @@ static void run_first_process(char **args, int lifeline)
 		err(1, "cannot mount /proc");
 	while (*args && strcmp(*args, "--overlay") == 0)
 		args = mount_overlay(args + 1);
+	if (geteuid() == 0)
+		protect_devices();
 	limit_resources();
 	run_bubblewrap(args + 1);
 }

@@ -128,7 +128,8 @@ def test_compiles_without_linking(build):
     changes = {"kernel/audit.c": above("#error never seen"), "ipc/util.h": above("/* x */")}
     built = build(changes | in_sys("void absent(void); void f(void) { absent(); }\n"), Link=False)
     assert built["Built"] and not_compiled(built) == {"kernel/audit.c"} and not built["Kernel"]
-    assert "#error here" in build({"ipc/util.h": above("#error here")}, Link=False)["Errors"]
+    header = {"include/linux/crc7.h": above("#error here")}
+    assert "crc7.h:4:2: error: #error here" in build(header, Link=False)["Errors"]
 
 
 def test_an_edit_that_is_reverted_is_rebuilt_both_times(kflow, linux, tmp_path):

@@ -113,6 +113,7 @@ def test_has_no_privileges_and_changes_no_layer(sandbox):
     assert "CapEff:\t0000000000000000" in status and "Seccomp:\t2" in status
     attempts = ["unshare -U true", "touch /in/x", "touch /x", "test -w /usr/bin"]
     attempts += ["test -w /proc/sys/kernel/core_pattern", "mknod /out/null c 1 3"]
+    attempts += ["chmod u+r /dev/null"]  # which has that mode anyway
     assert all(reply["Status"] for reply in sandbox.each([shell(one) for one in attempts]))
 
 
