@@ -124,7 +124,7 @@ int main(void)
 	bool use_image = exists(KF_GUEST_USE_IMAGE), use_init = exists(KF_GUEST_USE_INIT);
 
 	/* It mounts and kills without asking, which is no thing to do to a real machine. */
-	if (getpid() != 1 || !exists(KF_GUEST_INIT))
+	if (getpid() != 1 || !exists(KF_GUEST_STORE))
 		return 2;
 
 	store = open(KF_GUEST_STORE, O_PATH | O_DIRECTORY | O_CLOEXEC);

@@ -9,7 +9,7 @@
 #include <stdint.h>
 
 /* In the initramfs. */
-#define KF_GUEST_INIT "/kflow/init"
+#define KF_GUEST_INIT "/init"
 #define KF_GUEST_MODULES "/kflow/modules" /* files 0, 1, ..., to be loaded in that order */
 #define KF_GUEST_STORE "/kflow/store"     /* files that KF_TAKE_FILE can put in place */
 #define KF_GUEST_USE_IMAGE "/kflow/image" /* if this exists, the first disk is the root */

@@ -2,12 +2,14 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/loop.h>
+#include <linux/magic.h>
 #include <net/if.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/mount.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <sys/syscall.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
@@ -166,11 +168,21 @@ static void raise_loopback(void)
 	close(fd);
 }
 
+/* With "root=" on the command line, as syzbot's configs have it, the initramfs is a bare ramfs. */
+static void make_work_folder(const char *path)
+{
+	struct statfs fs;
+
+	make_folders(path);
+	if (statfs(path, &fs) == 0 && fs.f_type == RAMFS_MAGIC)
+		mount("tmpfs", path, "tmpfs", 0, NULL);
+}
+
 void furnish_system(void)
 {
 	mount_all(extras, ARRAY_SIZE(extras));
-	make_folders(KF_GUEST_FOLDER);
-	make_folders("/tmp");
+	make_work_folder(KF_GUEST_FOLDER);
+	make_work_folder("/tmp");
 	chmod("/tmp", 01777);
 	add_loop_devices();
 	raise_loopback();

@@ -103,12 +103,13 @@ def distribution_kernel():
 
 
 def kernel_packages():
-    arch = subprocess.check_output(["dpkg", "--print-architecture"], text=True).strip()
-    query = ["apt-cache", "depends", "--recurse", "--important"]
-    tree = subprocess.check_output(
-        [*query, f"linux-image-{arch}", "linux-image-generic"], text=True
+    is_ubuntu = "ubuntu" in Path("/etc/os-release").read_text().lower()
+    meta = "linux-image-generic" if is_ubuntu else "linux-image-amd64"
+    query = ["apt-cache", "depends", "--recurse", "--important", meta]
+    names = re.findall(
+        r"^linux-(?:image|modules)-\d\S+", subprocess.check_output(query, text=True), re.M
     )
-    return sorted(set(re.findall(r"^linux-(?:image|modules)-\d\S+", tree, re.MULTILINE)))
+    return sorted(set(names))
 
 
 def make_image(path, root, mebibytes=32):

@@ -9,11 +9,15 @@
 #include <libvirt/libvirt.h>
 
 #include "sandbox/vm/machine/guest.h"
+#include "sandbox/vm/scratch.h"
 
 /* keeper.c */
 
-/* Returns in the worker. The keeper ends by removing TEMPORARY, and SESSION if kflow has died. */
-void kf_keeper_start(const char *session, const char *temporary);
+/*
+ * Returns in the worker, with a folder whose name is short. The keeper ends by removing that, and
+ * SESSION too if kflow has died.
+ */
+kf_scratch *kf_keeper_start(const char *session, GError **error);
 
 /* hypervisor.c */
 
@@ -40,6 +44,8 @@ bool kf_hypervisor_restore(kf_hypervisor *hypervisor, const char *path, const ch
 			   const json_t *renames, GError **error);
 /* The VM ends. */
 bool kf_hypervisor_save(kf_hypervisor *hypervisor, const char *path, GError **error);
+/* Fails if a full disk has paused the VM, which must not pass for a kernel that hangs. */
+bool kf_hypervisor_check(kf_hypervisor *hypervisor, GError **error);
 void kf_hypervisor_discard(kf_hypervisor *hypervisor);
 
 /* worker.c */

@@ -199,6 +199,17 @@ bool kf_hypervisor_save(kf_hypervisor *hypervisor, const char *path, GError **er
 	return virDomainSave(hypervisor->domain, path) == 0 || fail_virt(error, "save the VM");
 }
 
+bool kf_hypervisor_check(kf_hypervisor *hypervisor, GError **error)
+{
+	int state, reason;
+
+	if (virDomainGetState(hypervisor->domain, &state, &reason, 0) < 0 ||
+	    state != VIR_DOMAIN_PAUSED || reason != VIR_DOMAIN_PAUSED_IOERROR)
+		return true;
+	return kf_fail(error, KF_ERROR_PAUSED,
+		       "the VM cannot write to its disk; make room in kflow's cache folder");
+}
+
 /* Closing the leash is enough. libvirt would look for the end only five times a second. */
 static void kill_qemu(kf_hypervisor *hypervisor)
 {

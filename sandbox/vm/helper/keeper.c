@@ -1,10 +1,13 @@
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
 #include "sandbox/vm/helper/helper.h"
-#include "sandbox/vm/scratch.h"
+
+/* A socket's path has 107 bytes, and libvirt's own take up to 70 of them. */
+#define TEMPORARY_PARENT_LIMIT 20
 
 /* libvirt detaches QEMU, which makes it a child of the nearest subreaper. */
 static void kill_descendants(void)
@@ -47,7 +50,14 @@ static void await_end(const sigset_t *signals, pid_t worker)
 	}
 }
 
-void kf_keeper_start(const char *session, const char *temporary)
+static kf_scratch *make_temporary_folder(GError **error)
+{
+	const char *parent = g_get_tmp_dir();
+
+	return kf_scratch_new(strlen(parent) <= TEMPORARY_PARENT_LIMIT ? parent : "/tmp", error);
+}
+
+kf_scratch *kf_keeper_start(const char *session, GError **error)
 {
 	pid_t keeper = getpid();
 	sigset_t signals, before;
@@ -59,18 +69,22 @@ void kf_keeper_start(const char *session, const char *temporary)
 	prctl(PR_SET_PDEATHSIG, SIGTERM);
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 
+	kf_scratch *temporary = make_temporary_folder(error);
+	if (!temporary)
+		return NULL;
+
 	pid_t worker = fork();
 	if (worker == 0) {
 		sigprocmask(SIG_SETMASK, &before, NULL);
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
 		if (getppid() != keeper)
 			_exit(1);
-		return;
+		return temporary;
 	}
 	if (worker > 0)
 		await_end(&signals, worker);
 	kill_descendants();
-	kf_scratch_remove(temporary);
+	kf_scratch_free(temporary);
 	kf_scratch_remove_if_abandoned(session);
 	_exit(0);
 }

@@ -1,13 +1,8 @@
 #include <signal.h>
 #include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "sandbox/vm/helper/helper.h"
-#include "sandbox/vm/scratch.h"
-
-/* A socket's path has 107 bytes, and libvirt's own take up to 70 of them. */
-#define TEMPORARY_PARENT_LIMIT 20
 
 int main(int argc, char **argv)
 {
@@ -18,9 +13,7 @@ int main(int argc, char **argv)
 		return 2;
 	}
 
-	const char *parent = g_get_tmp_dir();
-	g_autoptr(kf_scratch) temporary =
-		kf_scratch_new(strlen(parent) <= TEMPORARY_PARENT_LIMIT ? parent : "/tmp", &error);
+	const kf_scratch *temporary = kf_keeper_start(argv[2], &error);
 	if (!temporary) {
 		fprintf(stderr, "kflow-vm: %s\n", error->message);
 		return 1;
@@ -33,7 +26,6 @@ int main(int argc, char **argv)
 		.leash = { -1, -1 },
 	};
 	signal(SIGPIPE, SIG_IGN);
-	kf_keeper_start(argv[2], temporary->path);
 	kf_worker_serve(&hypervisor, argv[3]);
 	_exit(0);
 }

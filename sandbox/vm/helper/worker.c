@@ -226,8 +226,11 @@ static json_t *run(struct worker *worker, json_t *job, GError **error)
 	g_autoptr(json_t) result =
 		kf_watch_run(guest, job, kf_json_bool(job, "Stream") ? stream : NULL, error);
 
-	if (g_strcmp0(kf_json_string(result, "Status"), "exited"))
-		return g_steal_pointer(&result);
+	if (!result)
+		return NULL;
+	if (!g_str_equal(kf_json_string(result, "Status"), "exited"))
+		return kf_hypervisor_check(worker->hypervisor, error) ? g_steal_pointer(&result)
+								      : NULL;
 	kf_json_each_member(to, json_object_get(job, "Trees"))
 		if (!kf_guest_fetch_tree(guest, kf_json_key(to), json_string_value(to), error))
 			return NULL;

@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include "sandbox/guest/protocol.h"
 #include "sandbox/vm/hardware.h"
 #include "sandbox/vm/machine/guest.h"
 
@@ -29,8 +28,7 @@ static void put_system(GString *xml, const kf_domain *domain, const kf_arch *arc
 	put(xml, "<os><type arch='%s' machine='%s'>hvm</type>", arch->processor, arch->board);
 	put(xml, "<kernel>%s</kernel><initrd>%s</initrd>", domain->kernel, domain->initramfs);
 	/* A panic resets the machine, which ends it: no report has to be understood for that. */
-	put(xml, "<cmdline>%s panic=-1 rdinit=" KF_GUEST_INIT " %s</cmdline></os>", arch->cmdline,
-	    cmdline ? cmdline : "");
+	put(xml, "<cmdline>%s panic=-1 %s</cmdline></os>", arch->cmdline, cmdline ? cmdline : "");
 	put(xml, "<on_reboot>destroy</on_reboot>");
 	g_string_append(xml, kf_json_bool(machine, "Kvm") ? arch->kvm_xml : arch->emulated_xml);
 	if (domain->as_caller)

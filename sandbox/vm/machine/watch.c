@@ -145,7 +145,7 @@ static const char *status_of(const struct run *run, const char **reason)
 	if (run->failure)
 		return "start-failed";
 	if (kf_guest_is_gone(run->guest)) {
-		*reason = "the kernel panicked, or reset or switched off the machine";
+		*reason = "the machine ended: by a panic, a reset, or the end of QEMU";
 		return "died";
 	}
 	if (!run->state.final) {

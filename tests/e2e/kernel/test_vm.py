@@ -31,7 +31,7 @@ def vm(built, inputs):
         "Kernel": {"Layer": results["Layer"], "Path": results["Kernel"]},
         "Modules": [{"Layer": results["Layer"], "Path": "modules.order"}],
         "Memory": 400,
-        "Cmdline": "kflow.test='<a>&\"b\"'",
+        "Cmdline": "root=/dev/sda1 kflow.test='<a>&\"b\"'",
     }
     with Session(kflow, machine, [inputs]) as session:
         yield session
@@ -62,7 +62,14 @@ def test_each_attempt_starts_afresh(vm):
 def test_the_guest_has_what_reproducers_expect(vm):
     acts = "has /dev/loop15 put /dev/shm/x y put here y cgroup pids"
     output = vm.output(f"{acts} cat /proc/mounts cat /proc/modules cat /proc/cmdline")
-    for expected in ["/sys sysfs", "/dev devtmpfs", "debug debugfs", " cgroup2 ", "\ncrc7 "]:
+    for expected in [
+        "/sys sysfs",
+        "/dev devtmpfs",
+        "debug debugfs",
+        " cgroup2 ",
+        "/root tmpfs",
+        "\ncrc7 ",
+    ]:
         assert expected in output
     assert vm.machine["Cmdline"] in output
 

@@ -11,6 +11,7 @@ from support.vm import (
     Session,
     compile_actor,
     distribution_kernel,
+    drive,
     machine_of,
     make_image,
     new_kflow,
@@ -119,3 +120,15 @@ def test_make_runs_in_a_vm(kflow, linux, tmp_path):
         "lib/ctype.o"
     ], reply
     assert b"\0mark\0" in Path(reply["Paths"]["lib/ctype.o"]).read_bytes()
+
+
+@pytest.mark.skipif(not os.access("/dev/kvm", os.W_OK), reason="there is no /dev/kvm to try")
+def test_kvm_is_tried_once(kflow, linux, tmp_path):
+    record = kflow.home / "cache" / "vm" / "kvm-1.ini"
+    record.write_text(f"[{os.uname().nodename} {os.uname().release}]\nkvm=untried\n")
+    machine = machine_of(small_kernel(kflow, linux)[1], compile_actor(tmp_path / "actor"))
+    (reply,) = json.loads(drive(kflow, {}, machine | {"Command": ["./actor"]}).stdout)
+    verdict = {"vm (kvm)": "works", "vm (emulated)": "fails"}[reply["Sandbox"]]
+    assert reply["Status"] == "exited" and f"kvm={verdict}" in record.read_text()
+    findings = {item["Name"]: item for item in json.loads(drive(kflow, {}).stdout)}
+    assert findings["KVM"]["Works"] == (verdict == "works")
