@@ -16,7 +16,7 @@
 
 #define SAMPLE_MS 100
 #define SAMPLES_AT_REST 20
-#define SAMPLES_AT_MOST 1800
+#define SAMPLES_AT_MOST 900 /* less than the silence after which the host gives up */
 
 static bool mount_if_root(const char *device, const char *type)
 {

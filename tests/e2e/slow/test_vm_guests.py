@@ -90,7 +90,9 @@ def test_a_distribution_kernel(kflow, stock):
 def test_an_image_with_systemd(kflow, stock, tmp_path):
     root = tmp_path / "root"
     options = ["--variant=minbase", "--include=systemd-sysv,udev"]
-    subprocess.run(["/usr/sbin/debootstrap", *options, "bookworm", root], check=True)
+    subprocess.run(
+        ["unshare", "--mount", "/usr/sbin/debootstrap", *options, "bookworm", root], check=True
+    )
     image = make_image(tmp_path / "disk.raw", root, 1024)
     with Session(kflow, *stock) as vm:
         vm.machine["Image"] = {"Path": str(image)}
