@@ -104,6 +104,7 @@ static void spell(const void *data, size_t size)
 	size_t length = 0;
 
 	for (size_t i = 0; i < size; i++) {
+		/* NOLINTNEXTLINE(clang-analyzer-core.*): it cannot see the bytes of a struct */
 		spelt[length++] = KF_SERIAL_LEAD | bytes[i] >> 6;
 		spelt[length++] = KF_SERIAL_DIGIT | (bytes[i] >> 3 & 7);
 		spelt[length++] = KF_SERIAL_DIGIT | (bytes[i] & 7);

@@ -95,10 +95,12 @@ static void plan_mount(const struct plan *plan, const kf_sandbox_mount *mount)
 
 static void plan_job(const struct plan *plan, const kf_sandbox_job *job)
 {
+	static const char disk_tmp[] = DISK "/tmp", tmp[] = ROOT "/tmp", proc[] = ROOT "/proc";
+
 	ORDER(plan, KF_MOUNT, "/dev/vda", DISK, "ext4", "");
-	ORDER(plan, KF_FOLDER, DISK "/tmp");
-	ORDER(plan, KF_MOUNT, DISK "/tmp", ROOT "/tmp", "bind", "");
-	ORDER(plan, KF_MOUNT, "proc", ROOT "/proc", "proc", "");
+	ORDER(plan, KF_FOLDER, disk_tmp);
+	ORDER(plan, KF_MOUNT, disk_tmp, tmp, "bind", "");
+	ORDER(plan, KF_MOUNT, "proc", proc, "proc", "");
 	ORDER(plan, KF_DEVICES, ROOT);
 	for (const char *const *path = job->shared; *path; path++)
 		plan_shared(plan, *path);
