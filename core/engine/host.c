@@ -231,12 +231,17 @@ static kf_workspace *fork_workspace(const kf_call *call)
 json_t *kf_host_call(kf_host *host, kf_call *call, GError **error)
 {
 	g_autoptr(json_t) args = check_arguments(call, error);
+
+	call->ends_turn = false;
+	if (args && call->tool->call)
+		return call->tool->call(call->tool, args, call->observer.progress,
+					call->observer.data, error);
+
 	g_autoptr(kf_workspace) origin = call->tool->read_only ? NULL : fork_workspace(call);
 	g_autoptr(kf_workspace) fork = fork_workspace(call);
 	g_autoptr(json_t) outcome = args ? ask_worker(host, *call, fork, args, error) : NULL;
 	g_autoptr(json_t) results = outcome ? check_results(call, outcome, error) : NULL;
 
-	call->ends_turn = false;
 	if (!results || (origin && !kf_workspace_merge(call->workspace, origin, fork, error)))
 		return NULL;
 	call->ends_turn = kf_json_bool(outcome, "ends_turn");

@@ -14,6 +14,11 @@
 #define DESCRIBE_SECONDS 10
 #define DESCRIBE_MEMORY_MB 1024
 
+/* A program may be linked with none. */
+KF_TABLE(kf_tool_source, kf_tool_sources);
+#pragma weak __start_kf_tool_sources
+#pragma weak __stop_kf_tool_sources
+
 /* A file that calls itself a plugin. */
 typedef struct {
 	kf_plugin plugin;
@@ -25,6 +30,8 @@ struct kf_registry {
 	GPtrArray *candidates;
 	GPtrArray *tools;
 	GHashTable *by_name;
+	GData *source_state;
+	GPtrArray *listed; /* what kf_registry_tools() last returned */
 };
 
 static void candidate_free(candidate *found)
@@ -200,6 +207,7 @@ kf_registry *kf_registry_load(GError **error)
 	registry->candidates = g_ptr_array_new_with_free_func((GDestroyNotify)candidate_free);
 	registry->tools = g_ptr_array_new_with_free_func((GDestroyNotify)kf_tool_free);
 	registry->by_name = g_hash_table_new(g_str_hash, g_str_equal);
+	registry->listed = g_ptr_array_new();
 
 	add_search_path(registry);
 	if ((g_file_test(users, G_FILE_TEST_EXISTS) && !add_folder(registry, users, error)) ||
@@ -220,10 +228,23 @@ void kf_registry_free(kf_registry *registry)
 {
 	if (!registry)
 		return;
+	g_ptr_array_unref(registry->listed);
+	g_datalist_clear(&registry->source_state);
 	g_hash_table_unref(registry->by_name);
 	g_ptr_array_unref(registry->tools);
 	g_ptr_array_unref(registry->candidates);
 	g_free(registry);
+}
+
+/* Adds the plugins' tools, and those of the sources that NAME could be among. */
+static bool gather(const kf_registry *registry, const char *name, GPtrArray *tools, GError **error)
+{
+	g_ptr_array_extend(tools, registry->tools, NULL, NULL);
+	for (const kf_tool_source *const *source = __start_kf_tool_sources;
+	     source < __stop_kf_tool_sources; source++)
+		if (!(*source)->add_tools((GData **)&registry->source_state, name, tools, error))
+			return false;
+	return true;
 }
 
 const kf_tool *kf_registry_find(const kf_registry *registry, const char *name, GError **error)
@@ -233,9 +254,15 @@ const kf_tool *kf_registry_find(const kf_registry *registry, const char *name, G
 	if (wanted)
 		return wanted;
 
+	g_autoptr(GPtrArray) tools = g_ptr_array_new();
 	g_autoptr(GPtrArray) names = g_ptr_array_new();
-	kf_each(const kf_tool, tool, registry->tools)
+	if (!gather(registry, name, tools, error))
+		return NULL;
+	kf_each(const kf_tool, tool, tools) {
+		if (g_str_equal(tool->name, name))
+			return tool;
 		g_ptr_array_add(names, tool->name);
+	}
 
 	g_autofree char *hint = kf_text_suggest(name, names);
 	kf_fail(error, KF_ERROR_INPUT, "unknown tool '%s'%s", name, hint);
@@ -243,6 +270,17 @@ const kf_tool *kf_registry_find(const kf_registry *registry, const char *name, G
 }
 
 const GPtrArray *kf_registry_tools(const kf_registry *registry)
+{
+	g_autoptr(GError) error = NULL;
+
+	g_ptr_array_set_size(registry->listed, 0);
+	if (!gather(registry, NULL, registry->listed, &error))
+		kf_warn("%s", error->message);
+	g_ptr_array_sort(registry->listed, by_tool_name);
+	return registry->listed;
+}
+
+const GPtrArray *kf_registry_plugin_tools(const kf_registry *registry)
 {
 	return registry->tools;
 }
