@@ -31,7 +31,7 @@ static GBytes *get_blob(void *data, const char *id, GError **error)
 	return kf_store_get_blob(run->engine.store, id, error);
 }
 
-static kf_run *new_run(const kf_engine *engine, kf_flow *flow)
+kf_run *kf_run_new(const kf_engine *engine, kf_flow *flow)
 {
 	kf_run *run = g_new0(kf_run, 1);
 
@@ -117,6 +117,8 @@ static bool add_to_store(kf_run *run, const char *id, GError **error)
 	if (!added)
 		return false;
 	json_object_update(run->row, added);
+	if (!run->flow->sources)
+		return save_workspace(run, error);
 
 	char *sources = kf_json_dump(run->flow->sources);
 	g_autoptr(GBytes) bytes = g_bytes_new_take(sources, strlen(sources));
@@ -127,19 +129,22 @@ static bool add_to_store(kf_run *run, const char *id, GError **error)
 	return save_workspace(run, error);
 }
 
+bool kf_run_store(kf_run *run, const char *id, GError **error)
+{
+	g_autoptr(kf_transaction) transaction = kf_transaction_begin(run->engine.store, error);
+
+	return transaction && add_to_store(run, id, error) &&
+	       kf_transaction_commit(transaction, error);
+}
+
 kf_run *kf_run_create(const kf_engine *engine, kf_flow *flow, const json_t *inputs,
 		      kf_workspace *workspace, const kf_run_options *options, GError **error)
 {
-	g_autoptr(kf_run) run = new_run(engine, flow);
+	g_autoptr(kf_run) run = kf_run_new(engine, flow);
 
 	run->workspace = workspace;
 	run->names_change = options->names_change;
-	if (!prepare(run, inputs, options, error))
-		return NULL;
-
-	g_autoptr(kf_transaction) transaction = kf_transaction_begin(engine->store, error);
-	if (!transaction || !add_to_store(run, options->id, error) ||
-	    !kf_transaction_commit(transaction, error))
+	if (!prepare(run, inputs, options, error) || !kf_run_store(run, options->id, error))
 		return NULL;
 	return g_steal_pointer(&run);
 }
@@ -151,6 +156,12 @@ static json_t *stored_sources(const kf_engine *engine, const json_t *earlier, GE
 	if (kf_json_int(setup, "version") != SETUP_VERSION) {
 		kf_fail(error, KF_ERROR_INPUT,
 			"run %s was not started by this kflow or an older one, so it cannot be run again",
+			kf_json_string(earlier, "id"));
+		return NULL;
+	}
+	if (!kf_json_string(setup, "sources")) {
+		kf_fail(error, KF_ERROR_INPUT,
+			"run %s records a client's calls and has no flow, so it cannot be run again",
 			kf_json_string(earlier, "id"));
 		return NULL;
 	}
@@ -198,7 +209,7 @@ kf_run *kf_run_resume(const kf_engine *engine, const json_t *earlier, const kf_r
 		      GError **error)
 {
 	const char *id = kf_json_string(earlier, "id");
-	g_autoptr(kf_run) run = new_run(engine, NULL);
+	g_autoptr(kf_run) run = kf_run_new(engine, NULL);
 
 	if (!kf_store_lock_run(engine->store, kf_json_int(earlier, "number"))) {
 		kf_fail(error, KF_ERROR_INPUT, "run %s is already running in another process", id);
@@ -225,7 +236,7 @@ kf_run *kf_run_resume(const kf_engine *engine, const json_t *earlier, const kf_r
 kf_run *kf_run_fork(const kf_engine *engine, const json_t *earlier, gint64 seq, kf_flow *flow,
 		    const kf_run_options *options, GError **error)
 {
-	g_autoptr(kf_run) run = new_run(engine, flow);
+	g_autoptr(kf_run) run = kf_run_new(engine, flow);
 
 	if (!inherit(run, earlier, options, error))
 		return NULL;
@@ -279,24 +290,34 @@ static const char *status_after(const GError *failure)
 	return kf_error_code_of(failure) == KF_ERROR_CANCELLED ? "interrupted" : "failed";
 }
 
+void kf_run_begin(kf_run *run, const kf_run_observer *observer)
+{
+	if (observer)
+		run->observer = *observer;
+	run->clock_mark = g_get_monotonic_time();
+	kf_workspace_on_open(run->workspace, pin_workspace, run);
+}
+
+bool kf_run_end(kf_run *run, const GError *failure, GError **error)
+{
+	if (failure)
+		json_object_set_new(run->row, "error", kf_json_text(failure->message, -1));
+	kf_budget_charge(run, NULL);
+	json_object_set_new(run->row, "status", json_string(status_after(failure)));
+	json_object_set_new(run->row, "finished", json_integer(g_get_real_time()));
+	return kf_runs_update(run->engine.store, run->row, error);
+}
+
 json_t *kf_run_execute(kf_run *run, const kf_run_observer *observer, GError **error)
 {
 	g_autoptr(GError) failure = NULL;
 
 	if (json_object_get(run->row, "outputs"))
 		return json_incref(json_object_get(run->row, "outputs"));
-	if (observer)
-		run->observer = *observer;
-	run->clock_mark = g_get_monotonic_time();
-	kf_workspace_on_open(run->workspace, pin_workspace, run);
 
-	if (!kf_budget_keep_time(run, run_root, run, &failure))
-		json_object_set_new(run->row, "error", kf_json_text(failure->message, -1));
-	kf_budget_charge(run, NULL);
-	json_object_set_new(run->row, "status", json_string(status_after(failure)));
-	json_object_set_new(run->row, "finished", json_integer(g_get_real_time()));
-
-	if (kf_runs_update(run->engine.store, run->row, failure ? NULL : &failure) && !failure)
+	kf_run_begin(run, observer);
+	kf_budget_keep_time(run, run_root, run, &failure);
+	if (kf_run_end(run, failure, failure ? NULL : &failure) && !failure)
 		return json_incref(json_object_get(run->row, "outputs"));
 	g_propagate_error(error, g_steal_pointer(&failure));
 	return NULL;

@@ -70,6 +70,15 @@ void kf_span_set(kf_scope *scope, const char *column, json_t *value);
 kf_call_observer kf_span_observer(kf_scope *scope);
 void kf_run_note(kf_run *run, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* run.c, for session.c. A run without its flow's sources cannot be run again. */
+kf_run *kf_run_new(const kf_engine *engine, kf_flow *flow);
+/* Stores and locks it. */
+bool kf_run_store(kf_run *run, const char *id, GError **error);
+/* Starts its clock. OBSERVER may be NULL. */
+void kf_run_begin(kf_run *run, const kf_run_observer *observer);
+/* Stores how it has ended. FAILURE may be NULL. */
+bool kf_run_end(kf_run *run, const GError *failure, GError **error);
+
 /* budget.c */
 bool kf_budget_check_prices(kf_run *run, GError **error);
 /* Fails with KF_ERROR_PAUSED if the tokens or the money are spent. */
