@@ -10,3 +10,11 @@
  * span.
  */
 json_t *kf_first_difference(kf_store *store, gint64 old, gint64 new, GError **error);
+
+/*
+ * Returns the same, and appends to STEPS each span of either run in the order of the tree:
+ * {"address", "nesting", "type", "name", "change", "field"?, "old"?, "new"?}. "change" is "same",
+ * "added", "removed" or "changed", which has no "field" if only spans inside differ. "old" and
+ * "new" are {"seq", "model"?, "time", "tokens", "cost"}, with what the spans inside spent.
+ */
+json_t *kf_compare_runs(kf_store *store, gint64 old, gint64 new, json_t *steps, GError **error);

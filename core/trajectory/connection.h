@@ -13,5 +13,8 @@ struct kf_store {
 	GHashTable *locked_runs;
 };
 
+/* How long a statement waits for another process that is writing. */
+#define KF_BUSY_TIMEOUT_MS (5 * 60 * 1000)
+
 /* Sets *error from SQLite's latest. */
 bool kf_store_fail(kf_store *store, GError **error);

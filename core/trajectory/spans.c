@@ -7,6 +7,16 @@
 #define END_COLUMNS                                                                                \
 	"finished, ended_before, settled, ends_turn, input_tokens, cached_tokens, output_tokens, " \
 	"thinking_tokens, cost, sandbox, edits, error_code, error, results, reply, thoughts, turn"
+#define OUTLINE_COLUMNS                                                                               \
+	"spans.seq, parent, nesting, address, type, name, model, started, finished, settled, "        \
+	"input_tokens, cached_tokens, output_tokens, thinking_tokens, cost, sandbox, error_code, "    \
+	"substr(error, 1, 300) AS error, substr(args, 1, 300) AS args_excerpt, "                      \
+	"iif((type = 'tool' OR name = 'If') AND json_valid(args), "                                   \
+	"  (SELECT group_concat(coalesce(key || '=', '') || CASE WHEN arg.type IN ('true', 'false') " \
+	"    THEN arg.type ELSE substr(value, 1, 100) END, ' ') FROM json_each(args) AS arg), "       \
+	"  NULL) AS args_brief, "                                                                     \
+	"(SELECT group_concat(attachments.name, ', ') FROM attachments "                              \
+	"  WHERE attachments.run = spans.run AND attachments.seq = spans.seq) AS attached"
 
 static json_t *key_of(gint64 run, gint64 seq)
 {
@@ -102,10 +112,21 @@ json_t *kf_spans_outline(kf_store *store, gint64 run, GError **error)
 		"  SELECT id, seq, printf('%08x', seq) FROM links WHERE parent IS NULL UNION ALL "
 		"  SELECT links.id, links.seq, path || printf('%08x', links.seq) "
 		"  FROM tree JOIN links ON links.parent = tree.seq) "
-		"SELECT spans.seq, parent, nesting, address, type, name, model, started, finished, "
-		"input_tokens, cached_tokens, output_tokens, thinking_tokens, cost, sandbox, error_code, "
-		"substr(error, 1, 300) AS error, substr(args, 1, 300) AS args_excerpt "
-		"FROM tree JOIN spans USING (id) ORDER BY path",
+		"SELECT " OUTLINE_COLUMNS " FROM tree JOIN spans USING (id) ORDER BY path",
+		key, error);
+}
+
+json_t *kf_spans_news(kf_store *store, gint64 run, gint64 from, const json_t *watched,
+		      GError **error)
+{
+	g_autoptr(json_t) key = key_of(run, from);
+
+	json_object_set(key, "watched", (json_t *)watched);
+	return kf_store_rows(
+		store,
+		"SELECT " OUTLINE_COLUMNS " FROM spans WHERE run = :run AND seq IN ("
+		"  SELECT value FROM json_each(:watched) UNION ALL "
+		"  SELECT seq FROM spans WHERE run = :run AND seq >= :seq) ORDER BY seq",
 		key, error);
 }
 

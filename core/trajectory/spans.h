@@ -16,6 +16,9 @@ bool kf_spans_count(kf_store *store, gint64 run, gint64 *count, GError **error);
 
 /* All spans without their long columns, each followed by its descendants. */
 json_t *kf_spans_outline(kf_store *store, gint64 run, GError **error);
+/* The same columns, by seq, of the spans from the seq FROM on and of those in the list WATCHED. */
+json_t *kf_spans_news(kf_store *store, gint64 run, gint64 from, const json_t *watched,
+		      GError **error);
 
 /* Gives the run TO all that the run FROM had done when its span SEQ started. */
 bool kf_spans_copy_before(kf_store *store, gint64 from, gint64 seq, gint64 to, GError **error);

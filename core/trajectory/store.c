@@ -6,7 +6,6 @@
 #include "trajectory/connection.h"
 #include "trajectory/tables.h"
 
-#define BUSY_TIMEOUT_MS (5 * 60 * 1000)
 /* Each run has a byte in the lock file. Runs count from 1, which leaves this one for opening. */
 #define OPENING_LOCK 0
 
@@ -105,7 +104,7 @@ static bool open_database(kf_store *store, GError **error)
 {
 	if (sqlite3_open(store->path, &store->db) != SQLITE_OK)
 		return kf_store_fail(store, error);
-	sqlite3_busy_timeout(store->db, BUSY_TIMEOUT_MS);
+	sqlite3_busy_timeout(store->db, KF_BUSY_TIMEOUT_MS);
 	sqlite3_create_function(store->db, "is_locked", 1, SQLITE_UTF8, store, sql_is_locked, NULL,
 				NULL);
 

@@ -1,19 +1,18 @@
 /* Runs, spans and values as text for a terminal. All that is recorded is made printable. */
 #pragma once
 
-#include <stdio.h>
+#include "cli/view/terminal.h"
 
-#include "base/json.h"
-
-/* The columns of the terminal behind OUT, or a generous number if there is none. */
-size_t kf_view_width(FILE *out);
-
+/* Lines of text, wrapped to a known width. Diffs, code and logs are coloured on a terminal. */
+void kf_view_text(FILE *out, unsigned indent, const char *text);
 /* "Name: value". Text of several lines, lists and objects go below the name, indented. */
 void kf_view_value(FILE *out, unsigned indent, const char *name, const json_t *value);
 /* The same for each member. */
 void kf_view_members(FILE *out, unsigned indent, const json_t *object);
+/* "Name=value ..." with the short values first, and only the start of long ones. Not printable. */
+char *kf_view_brief(const json_t *object);
 
-/* "tool read-file {...}", indented by nesting. Not yet printable. */
+/* "tool read-file File=...", indented by nesting. Not yet printable. */
 char *kf_view_span_title(const json_t *span);
 /* "1.2s, 2946 in, 44 out, 547 thinking, $0.0012". */
 char *kf_view_span_figures(const json_t *span);
@@ -22,3 +21,5 @@ char *kf_view_span_line(const json_t *span, size_t width);
 
 /* A time stamp from the store, in local time. */
 char *kf_view_time(gint64 microseconds);
+/* The colour of a run's status. */
+const char *kf_view_status_style(const char *status);
