@@ -1,6 +1,8 @@
 #include <string.h>
 
+#include "engine/imported.h"
 #include "engine/scope.h"
+#include "trajectory/aflow.h"
 #include "trajectory/runs.h"
 #include "trajectory/spans.h"
 
@@ -155,7 +157,7 @@ static json_t *stored_sources(const kf_engine *engine, const json_t *earlier, GE
 
 	if (kf_json_int(setup, "version") != SETUP_VERSION) {
 		kf_fail(error, KF_ERROR_INPUT,
-			"run %s was not started by this kflow or an older one, so it cannot be run again",
+			"run %s was not started by this kflow or an older one, so it cannot go on; 'kflow replay' takes its answers",
 			kf_json_string(earlier, "id"));
 		return NULL;
 	}
@@ -168,8 +170,16 @@ static json_t *stored_sources(const kf_engine *engine, const json_t *earlier, GE
 
 	g_autoptr(GBytes) text =
 		kf_store_get_blob(engine->store, kf_json_string(setup, "sources"), error);
-	return text ? kf_json_parse(g_bytes_get_data(text, NULL), g_bytes_get_size(text), error)
-		    : NULL;
+	g_autoptr(json_t) sources =
+		text ? kf_json_parse(g_bytes_get_data(text, NULL), g_bytes_get_size(text), error)
+		     : NULL;
+
+	if (sources && !kf_json_string(sources, "root")) {
+		kf_fail(error, KF_ERROR_INPUT, "the stored flow of run %s is damaged",
+			kf_json_string(earlier, "id"));
+		return NULL;
+	}
+	return g_steal_pointer(&sources);
 }
 
 kf_flow *kf_run_current_flow(const kf_engine *engine, const json_t *earlier, GError **error)
@@ -177,7 +187,8 @@ kf_flow *kf_run_current_flow(const kf_engine *engine, const json_t *earlier, GEr
 	g_autoptr(json_t) sources = stored_sources(engine, earlier, error);
 	const char *path = kf_json_string(sources, "root");
 
-	if (path && g_file_test(path, G_FILE_TEST_IS_REGULAR))
+	if (path && !json_object_get(setup_of(earlier), KF_IMPORTED) &&
+	    g_file_test(path, G_FILE_TEST_IS_REGULAR))
 		return kf_flow_load(path, engine->tools, error);
 	return sources ? kf_flow_reload(sources, engine->tools, error) : NULL;
 }
@@ -193,15 +204,67 @@ static json_t *known_inputs(const kf_flow *flow, const json_t *setup)
 	return inputs;
 }
 
+/* An imported run does not get to choose the repository that plugins will read. */
+static json_t *saved_workspace(const json_t *earlier, const char *src)
+{
+	json_t *saved = json_copy(json_object_get(earlier, "workspace")) ?: json_object();
+
+	if (src || kf_imported_is_unchecked(setup_of(earlier))) {
+		g_autofree char *folder = g_canonicalize_filename(src ?: ".", NULL);
+		g_autofree char *escaped = g_uri_escape_string(folder, "/", TRUE);
+
+		json_object_set_new(saved, "src", json_string(escaped));
+		json_object_set_new(saved, "named", json_boolean(src));
+	}
+	return saved;
+}
+
+kf_workspace *kf_run_last_workspace(kf_store *store, const json_t *earlier, const char *src,
+				    GError **error)
+{
+	kf_run reader = { .engine.store = store };
+	kf_blob_store blobs = { .get = get_blob, .data = &reader };
+	g_autoptr(json_t) saved = saved_workspace(earlier, src);
+	g_autoptr(json_t) last =
+		kf_store_row(store,
+			     "SELECT edits FROM spans WHERE run = :number AND finished IS NOT NULL "
+			     "ORDER BY finished DESC, nesting LIMIT 1",
+			     earlier, error);
+	g_autoptr(kf_workspace) workspace =
+		last ? kf_workspace_restore(saved, &blobs, error) : NULL;
+
+	if (!workspace || !kf_workspace_restore_edits(
+				  workspace, kf_json_string(last, "edits") ?: "", &blobs, error))
+		return NULL;
+	return g_steal_pointer(&workspace);
+}
+
+static kf_workspace *inherit_workspace(kf_run *run, const json_t *earlier,
+				       const kf_run_options *options, GError **error)
+{
+	g_autoptr(json_t) saved = saved_workspace(earlier, options->site.src);
+	g_autofree char *src = g_uri_unescape_string(kf_json_string(saved, "src"), NULL);
+	kf_workspace_options site = options->site;
+
+	site.src = src;
+	run->names_change = options->names_change;
+	return options->names_change ? kf_workspace_new(&site, error)
+				     : kf_workspace_restore(saved, &run->blobs, error);
+}
+
 static bool inherit(kf_run *run, const json_t *earlier, const kf_run_options *options,
 		    GError **error)
 {
 	g_autoptr(json_t) inputs = known_inputs(run->flow, setup_of(earlier));
+	json_t *setup = setup_of(run->row);
 
-	json_object_update_new(setup_of(run->row), json_deep_copy(setup_of(earlier)));
+	json_object_update(inputs, options->inputs);
+	json_object_update_new(setup, json_deep_copy(setup_of(earlier)));
+	json_object_del(setup, KF_AFLOW_ORIGINAL);
+	if (!kf_imported_check(setup, run->flow, inputs, options, error))
+		return false;
 	run->has_history = true;
-	run->workspace =
-		kf_workspace_restore(json_object_get(earlier, "workspace"), &run->blobs, error);
+	run->workspace = inherit_workspace(run, earlier, options, error);
 	return run->workspace && prepare(run, inputs, options, error);
 }
 
@@ -225,6 +288,7 @@ kf_run *kf_run_resume(const kf_engine *engine, const json_t *earlier, const kf_r
 		return NULL;
 
 	json_object_update_missing(run->row, latest);
+	json_object_set_new(run->row, "workspace", saved_workspace(latest, options->site.src));
 	json_object_del(run->row, "error");
 	if (json_object_get(run->row, "outputs"))
 		return g_steal_pointer(&run);

@@ -31,6 +31,10 @@ typedef struct {
 	json_t *budget; /* "tokens", "cost" and "seconds", over the config file's */
 	gint64 replays; /* the number of the run that this one repeats, even if it asks no model */
 	bool names_change; /* the user has asked for a revision or a patch */
+
+	/* For a run that is made of an earlier one: what is to differ from that. */
+	json_t *inputs;
+	kf_workspace_options site;
 } kf_run_options;
 
 /*
@@ -44,8 +48,11 @@ kf_run *kf_run_resume(const kf_engine *engine, const json_t *earlier, const kf_r
 /* A new run of FLOW with EARLIER's inputs and workspace, and all it did before its span SEQ. */
 kf_run *kf_run_fork(const kf_engine *engine, const json_t *earlier, gint64 seq, kf_flow *flow,
 		    const kf_run_options *options, GError **error);
-/* EARLIER's flow as its files are now, or as it was if they are gone. */
+/* EARLIER's flow as its files are now, or as it was if they are gone or it was imported. */
 kf_flow *kf_run_current_flow(const kf_engine *engine, const json_t *earlier, GError **error);
+/* EARLIER's workspace with its last edits. SRC, which may be NULL, is where its repository is. */
+kf_workspace *kf_run_last_workspace(kf_store *store, const json_t *earlier, const char *src,
+				    GError **error);
 
 void kf_run_free(kf_run *run);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(kf_run, kf_run_free)

@@ -31,9 +31,5 @@ bool kf_launch_check_outputs(const kf_launch *launch, const kf_flow *flow, GErro
 /* Executes RUN with its progress shown, and prints its outputs or its error. */
 kf_exit kf_launch_finish(const kf_launch *launch, kf_run *run);
 
-/* The options of fork and replay, and the run that they make of EARLIER up to its span SEQ. */
-void kf_launch_add_fork_options(kf_launch *launch, GOptionContext *options);
-kf_run *kf_launch_fork(kf_launch *launch, const json_t *earlier, gint64 seq, GError **error);
-
 /* Tells where RUN first differs from the run that it replays. Returns whether it does. */
 bool kf_launch_report_difference(const kf_launch *launch, const kf_run *run);

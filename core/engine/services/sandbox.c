@@ -1,6 +1,7 @@
 /* kflow_sandbox_run(). docs/sandboxes.md has the fields. */
 #include "base/files.h"
 #include "engine/service.h"
+#include "engine/services/by-hand.h"
 #include "sandbox/jail/jail.h"
 #include "sandbox/run/output.h"
 #include "sandbox/run/request.h"
@@ -278,6 +279,8 @@ static bool serve(kf_host *host, kf_call *call, const kf_message *message, kf_me
 	};
 
 	if (!kf_sandbox_run(&command, &result, error) || !record(call, request, &result, error))
+		return false;
+	if (result.layer && !kf_attach_command(call, request, error))
 		return false;
 	tend_cache(host, &result);
 	return (reply->json = describe(request, &result, error)) != NULL;

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "engine/service.h"
+#include "engine/services/by-hand.h"
 #include "sandbox/layer/layer.h"
 
 #define PROGRESS_WIDTH 200
@@ -91,7 +92,8 @@ static bool serve(kf_host *host, kf_call *call, const kf_message *request, kf_me
 		return false;
 	if (call->observer.sandbox)
 		call->observer.sandbox(call->observer.data, kf_json_string(reply->json, "Sandbox"));
-	return !call->observer.attach || attach_console(host, call, reply->json, error);
+	return !call->observer.attach || (attach_console(host, call, reply->json, error) &&
+					  kf_attach_qemu(call, request->json, &client, error));
 }
 
 static const kf_service service = { .name = "vm", .need = KFLOW_NEEDS_SANDBOX, .serve = serve };

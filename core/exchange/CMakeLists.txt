@@ -1,0 +1,1 @@
+kf_library(kf_exchange kf_trajectory kf_workspace kf_model)
