@@ -74,9 +74,23 @@ static bool read_to_end(int fd, GString *content, size_t limit)
 	return true;
 }
 
+/* A second reader would find it empty, and take that for what the user gave. */
+static bool claim_stdin(GError **error)
+{
+	static unsigned readers;
+
+	return readers++ == 0 ||
+	       kf_fail(error, KF_ERROR_INPUT,
+		       "'-' is given twice, and standard input can serve only one; name a file");
+}
+
 GBytes *kf_file_read(const char *path, size_t limit, GError **error)
 {
 	bool is_stdin = g_str_equal(path, "-");
+
+	if (is_stdin && !claim_stdin(error))
+		return NULL;
+
 	const char *name = is_stdin ? "standard input" : path;
 	kf_autoclose int fd = is_stdin ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
 	g_autoptr(GString) content = g_string_new(NULL);

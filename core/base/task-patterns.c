@@ -2,6 +2,9 @@
 #include "base/duration.h"
 #include "base/task.h"
 
+/* Each stack takes two of the 65,530 mappings that Linux allows a process. */
+#define RUNNER_LIMIT 4096
+
 struct map {
 	bool (*function)(size_t index, void *data, GError **error);
 	void *data;
@@ -10,18 +13,30 @@ struct map {
 	GError *error;
 };
 
+/* A pause lets the others finish the calls that are already paid for. */
+static void note_failure(struct map *map, GError *failure)
+{
+	bool pauses = kf_error_code_of(failure) == KF_ERROR_PAUSED;
+
+	if (map->error && (pauses || kf_error_code_of(map->error) != KF_ERROR_PAUSED)) {
+		g_error_free(failure);
+		return;
+	}
+	g_clear_error(&map->error);
+	map->error = failure;
+	for (guint i = 0; !pauses && i < map->runners->len; i++)
+		kf_task_cancel(map->runners->pdata[i]);
+}
+
 static void run_mapped_calls(void *data)
 {
 	struct map *map = data;
 
 	while (!map->error && map->next < map->count) {
-		g_autoptr(GError) error = NULL;
+		GError *failure = NULL;
 
-		if (map->function(map->next++, map->data, &error) || map->error)
-			continue;
-		map->error = g_steal_pointer(&error);
-		for (guint i = 0; i < map->runners->len; i++)
-			kf_task_cancel(map->runners->pdata[i]);
+		if (!map->function(map->next++, map->data, &failure))
+			note_failure(map, failure);
 	}
 }
 
@@ -29,16 +44,18 @@ bool kf_task_map(size_t count, size_t limit,
 		 bool (*function)(size_t index, void *data, GError **error), void *data,
 		 GError **error)
 {
+	static size_t spare_runners = RUNNER_LIMIT;
 	g_autoptr(GPtrArray) runners = g_ptr_array_new();
 	struct map map = { .function = function, .data = data, .count = count, .runners = runners };
+	size_t width = MIN(MIN(count, limit), spare_runners);
 
-	if (MIN(count, limit) <= 1)
+	if (width <= 1)
 		run_mapped_calls(&map);
 	else
-		while (runners->len < MIN(count, limit))
+		for (; runners->len < width; spare_runners--)
 			g_ptr_array_add(runners, kf_task_start(run_mapped_calls, &map));
 
-	for (; runners->len > 0; runners->len--)
+	for (; runners->len > 0; runners->len--, spare_runners++)
 		kf_task_join(runners->pdata[runners->len - 1]);
 	if (map.error)
 		g_propagate_error(error, map.error);

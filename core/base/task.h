@@ -44,7 +44,7 @@ bool kf_wait_fd(int fd, GIOCondition events, gint64 deadline, GError **error);
 
 /*
  * Calls FUNCTION for 0 to COUNT - 1, at most LIMIT at a time. The first failure cancels the
- * others and is the one returned.
+ * others and is the one returned. KF_ERROR_PAUSED starts no more, but lets those under way finish.
  */
 bool kf_task_map(size_t count, size_t limit,
 		 bool (*function)(size_t index, void *data, GError **error), void *data,

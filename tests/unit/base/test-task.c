@@ -118,11 +118,31 @@ static void test_channel_bounds_values(void)
 	kf_close(&ends[1]);
 }
 
+static bool count_call(G_GNUC_UNUSED size_t index, void *calls, G_GNUC_UNUSED GError **error)
+{
+	++*(size_t *)calls;
+	return true;
+}
+
+static bool map_again(G_GNUC_UNUSED size_t index, void *calls, GError **error)
+{
+	return kf_task_map(200, 200, count_call, calls, error);
+}
+
+static void test_nested_maps_do_not_run_out_of_stacks(void)
+{
+	size_t calls = 0;
+
+	g_assert_true(kf_task_map(200, 200, map_again, &calls, NULL));
+	g_assert_cmpuint(calls, ==, 200 * 200);
+}
+
 int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
 	g_test_add_func("/task/map-keeps-its-limit", test_map_keeps_its_limit);
 	g_test_add_func("/task/first-failure-cancels", test_first_failure_cancels_the_rest);
+	g_test_add_func("/task/nested-maps", test_nested_maps_do_not_run_out_of_stacks);
 	g_test_add_func("/task/time-out", test_a_time_out_reaches_grandchildren);
 	g_test_add_func("/task/channel", test_channel);
 	g_test_add_func("/task/channel-bounds-values", test_channel_bounds_values);
