@@ -198,6 +198,8 @@ static kf_agent *load_core(kf_block *block, const kf_node *node, const char *rol
 	load_tools(block, node, agent, needed);
 	if (results)
 		expect_results(block, results->place, agent, kf_load_fields(block, results));
+	else if (kf_agent_find_tool(agent, RESULTS_TOOL))
+		kf_load_required(block, node, "results", "declare what " RESULTS_TOOL " takes");
 	if (kf_node_get(node, "validate"))
 		load_validator(block, kf_node_get(node, "validate"), agent);
 	if (kf_node_get(node, "judge"))
@@ -217,6 +219,14 @@ static kf_step *load_inner(kf_block *block, const kf_node *node, const char *nam
 	*step = (kf_step){ .kind = KF_STEP_AGENT, .place = node->place, .name = name, .key = name };
 	step->agent = load_core(&inner, node, outer->role, prompt, needed);
 	return step;
+}
+
+static bool only_reads(const kf_agent *agent)
+{
+	kf_each(const kf_agent_tool, tool, agent->tools)
+		if (!tool->read_only)
+			return false;
+	return !agent->validator.tool || agent->validator.tool->read_only;
 }
 
 static kf_agent_tool *load_agent_tool(kf_block *block, const kf_node *node, const kf_agent *caller,
@@ -244,13 +254,11 @@ static kf_agent_tool *load_agent_tool(kf_block *block, const kf_node *node, cons
 		.name = name->text,
 		.description = kf_node_text(description, block->mistakes),
 		.parameters = parameters,
-		.read_only = true,
 		.agent = load_inner(block, node, name->text, "Question", caller, needed),
 	};
 	if (!offer->agent->agent->results)
 		offer->agent->agent->reply = "Answer";
-	kf_each(const kf_agent_tool, tool, offer->agent->agent->tools)
-		offer->read_only &= tool->read_only;
+	offer->read_only = only_reads(offer->agent->agent);
 	return offer;
 }
 
@@ -278,6 +286,7 @@ void kf_load_agent(kf_block *block, const kf_node *node, G_GNUC_UNUSED const kf_
 		   kf_step *step)
 {
 	const kf_node *instead = kf_node_get(node, "without_model");
+	const kf_node *reply = kf_node_get(node, "reply");
 	kf_agent *agent = load_core(block, node, DEFAULT_ROLE, NULL, !instead);
 	json_t *gives = kf_schema_new_object(block->arena);
 
@@ -285,7 +294,10 @@ void kf_load_agent(kf_block *block, const kf_node *node, G_GNUC_UNUSED const kf_
 	if (instead)
 		step->other = kf_load_steps(block, instead);
 
-	agent->reply = kf_node_text(kf_node_get(node, "reply"), block->mistakes);
+	agent->reply = kf_node_text(reply, block->mistakes);
+	if (agent->reply && kf_schema_field(agent->results, agent->reply))
+		kf_mistake(block->mistakes, reply->place,
+			   "'%s' is also a result; give the reply another name", agent->reply);
 	kf_json_each_member(field, json_object_get(agent->results, "properties"))
 		kf_schema_add_field(gives, kf_json_key(field), field, true);
 	if (agent->reply)

@@ -26,17 +26,15 @@ const json_t *kf_block_type(kf_block *block, const char *name)
 /* The type of a variable that may hold either, or NULL if there is none. */
 static json_t *common_type(const json_t *old, const json_t *new)
 {
-	json_t *type;
+	bool widens = kf_schema_accepts(new, old);
+	/* Such as [], which fits any list and should not make it forget its items. */
+	bool says_less = json_object_size(new) <= 1 && json_object_size(old) > 1;
+	bool keeps = kf_schema_accepts(old, new) && (!widens || says_less);
 
-	if (kf_schema_accepts(new, old))
-		type = json_copy((json_t *)(json_object_size(new) > 1 || json_object_size(old) <= 1
-						    ? new
-						    : old));
-	else if (kf_schema_accepts(old, new))
-		type = json_copy((json_t *)old);
-	else
+	if (!widens && !keeps)
 		return NULL;
 
+	json_t *type = json_copy((json_t *)(keeps ? old : new));
 	if (!json_equal(json_object_get(old, "enum"), json_object_get(new, "enum")))
 		json_object_del(type, "enum");
 	return type;

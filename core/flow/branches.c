@@ -3,8 +3,7 @@
 
 static void load_limit(kf_block *block, const kf_node *node, kf_step *step)
 {
-	step->limit =
-		kf_load_value(block, kf_node_get(node, "limit"), kf_block_type(block, "integer"));
+	step->limit = kf_load_bound(block, kf_node_get(node, "limit"), 1);
 }
 
 static void load_body(kf_block *body, const kf_node *node, kf_step *step)
@@ -96,7 +95,7 @@ void kf_load_parallel(kf_block *block, const kf_node *node, const kf_node *head,
 			if (json_object_get(before.assigned, kf_json_key(set)))
 				kf_mistake(
 					block->mistakes, item->place,
-					"an earlier branch also sets '%s'; rename one with 'as:'",
+					"an earlier branch also sets '%s'; rename one with 'as:' or 'error:'",
 					kf_json_key(set));
 		json_object_update(before.assigned, branch.assigned);
 		export_variables(block, &branch, item->place);
@@ -121,7 +120,7 @@ void kf_load_candidates(kf_block *block, const kf_node *node, const kf_node *hea
 		kf_load_required(block, node, "pick", "give a condition, or steps that set Pick");
 	kf_block body = kf_block_isolated(block);
 
-	step->value = kf_load_value(block, head, kf_block_type(block, "integer"));
+	step->value = kf_load_bound(block, head, 1);
 	load_limit(block, node, step);
 	load_body(&body, node, step);
 	load_collect(block, &body, node, step);

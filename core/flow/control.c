@@ -26,12 +26,12 @@ void kf_load_loop(kf_block *block, const kf_node *node, G_GNUC_UNUSED const kf_n
 {
 	const kf_node *max = kf_load_required(
 		block, node, "max", "a loop needs a bound, the most rounds that it may run");
-	const json_t *integer = kf_block_type(block, "integer");
 	kf_block body = kf_block_nested(block);
 
-	step->value = kf_load_value(block, max, integer);
+	step->value = kf_load_bound(block, max, 0);
 	step->condition = kf_load_condition(block, kf_node_get(node, "while"));
-	step->counter = kf_block_declare(block, kf_node_get(node, "counter"), NULL, integer);
+	step->counter = kf_block_declare(block, kf_node_get(node, "counter"), NULL,
+					 kf_block_type(block, "integer"));
 	step->steps =
 		kf_load_steps(&body, kf_load_required(block, node, "steps", "say what to repeat"));
 	step->until = kf_load_condition(block, kf_node_get(node, "until"));

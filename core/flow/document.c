@@ -65,6 +65,18 @@ static void report_bad_bytes(struct reader *reader)
 		   reader->parser.problem);
 }
 
+/* What libyaml's message leaves out, for a fault at AT. */
+static const char *likely_cause(const struct reader *reader, const char *at)
+{
+	if (at < reader->end && *at == '\t')
+		return "; indent with spaces, not tabs";
+	if (at < reader->end && *at == '`')
+		return "; remove Markdown's fence, or put text that starts with ` in quotes";
+	if (g_strstr_len(reader->text, reader->end - reader->text, "\u00a0"))
+		return "; the file has no-break spaces, which YAML does not take for spaces";
+	return "";
+}
+
 static bool next_event(struct reader *reader, yaml_event_t *event)
 {
 	const yaml_parser_t *parser = &reader->parser;
@@ -80,8 +92,7 @@ static bool next_event(struct reader *reader, yaml_event_t *event)
 	const char *at = pointer_to(reader, parser->problem_mark);
 	kf_mistake(reader->mistakes, place_of(reader, parser->problem_mark),
 		   "not valid YAML: %s%s%s%s", parser->problem, parser->context ? " " : "",
-		   parser->context ? parser->context : "",
-		   at < reader->end && *at == '\t' ? "; indent with spaces, not tabs" : "");
+		   parser->context ? parser->context : "", likely_cause(reader, at));
 	return false;
 }
 
@@ -106,6 +117,14 @@ static kf_node *new_node(struct reader *reader, kf_node_kind kind, kf_place plac
 	return node;
 }
 
+/* Were it ignored, as other tags are, the condition `! Done` would mean `Done`. */
+static void check_tag(struct reader *reader, const yaml_event_t *event)
+{
+	if (event->data.scalar.tag && *event->data.scalar.tag == '!')
+		kf_mistake(reader->mistakes, place_of(reader, event->start_mark),
+			   "YAML takes ! for a tag; negate with 'not', or put text in quotes");
+}
+
 static kf_node *read_scalar(struct reader *reader, const yaml_event_t *event)
 {
 	const char *start = pointer_to(reader, event->start_mark);
@@ -113,6 +132,7 @@ static kf_node *read_scalar(struct reader *reader, const yaml_event_t *event)
 	kf_node *node =
 		new_node(reader, KF_NODE_SCALAR, place_of(reader, event->start_mark), length);
 
+	check_tag(reader, event);
 	if (node) {
 		node->text = g_strdup((const char *)event->data.scalar.value);
 		node->plain = event->data.scalar.plain_implicit;

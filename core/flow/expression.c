@@ -286,14 +286,11 @@ json_t *kf_expression_value(const kf_expression *expression, const json_t *varia
 	case AND:
 		return json_boolean(kf_expression_holds(left, variables) &&
 				    kf_expression_holds(right, variables));
-	case OR: {
-		const kf_expression *chosen = kf_expression_holds(left, variables) ? left : right;
-
+	case OR:
 		if (kf_schema_is(expression->type, "boolean"))
-			return json_boolean(chosen == left ||
-					    kf_expression_holds(right, variables));
-		return kf_expression_value(chosen, variables);
-	}
+			return json_boolean(kf_expression_holds(expression, variables));
+		return kf_expression_value(kf_expression_holds(left, variables) ? left : right,
+					   variables);
 	case COMPARISON:
 		return json_boolean(compare(expression, variables));
 	default:
@@ -304,6 +301,10 @@ json_t *kf_expression_value(const kf_expression *expression, const json_t *varia
 
 bool kf_expression_holds(const kf_expression *expression, const json_t *variables)
 {
+	/* By way of its value, each level of brackets would evaluate the left side three times. */
+	if (expression->kind == OR)
+		return kf_expression_holds(expression->left, variables) ||
+		       kf_expression_holds(expression->right, variables);
 	if (kf_expression_is_absent(expression, variables))
 		return false;
 

@@ -55,6 +55,8 @@ json_t *kf_schema_new_object(kf_arena *arena);
 
 /* value.c */
 kf_value *kf_load_value(kf_block *block, const kf_node *node, const json_t *wanted);
+/* A count that may come from a variable. A constant one is checked against MINIMUM. */
+kf_value *kf_load_bound(kf_block *block, const kf_node *node, int minimum);
 const json_t *kf_value_type(const kf_value *value);
 typedef enum {
 	KF_BIND_ALL,   /* an argument that `with` leaves out is the variable of the same name */

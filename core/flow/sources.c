@@ -122,7 +122,8 @@ char *kf_sources_find(const json_t *sources, kf_source_kind kind, const char *na
 	g_autofree char *hint = kf_suggest_key(name, known);
 	if (kind == KF_SOURCE_FLOW)
 		kf_fail(error, KF_ERROR_INPUT, "unknown flow '%s'%s", name,
-			*hint ? hint : "; 'kflow flows' lists them");
+			*hint ? hint
+			      : "; 'kflow flows' lists them, and a file is given as NAME.yaml");
 	else
 		kf_fail(error, KF_ERROR_INPUT, "the prompt file '%s' is missing from %s%s", name,
 			(const char *)folders->pdata[0], hint);
@@ -155,7 +156,7 @@ static json_t *read_text(const char *path, GError **error)
 
 	g_auto(GStrv) lines = g_strsplit(data + kf_text_bom_length(data, size), "\r\n", 0);
 	g_autofree char *text = g_strjoinv("\n", lines);
-	return json_string(text);
+	return json_string(g_strdelimit(text, "\r", '\n'));
 }
 
 const char *kf_sources_read(json_t *sources, const char *path, GError **error)

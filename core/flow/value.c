@@ -63,6 +63,9 @@ static kf_value *load_constant(kf_block *block, const kf_node *node, const json_
 		kf_node_is_null(node) ? json_null() : kf_node_value(node, wanted, block->mistakes);
 	kf_value *value = new_value(block, kf_block_type(block, types[json_typeof(constant)]));
 
+	if (node->plain && g_str_equal(node->text, "NULL") && kf_schema_is(wanted, "string"))
+		kf_mistake(block->mistakes, node->place,
+			   "YAML takes NULL for no value; put it in quotes");
 	value->constant = kf_arena_json(block->arena, constant);
 	return value;
 }
@@ -134,6 +137,18 @@ kf_value *kf_load_value(kf_block *block, const kf_node *node, const json_t *want
 
 	check_type(block, node->place, node->key ? node->key->text : "this item", wanted,
 		   value->type);
+	return value;
+}
+
+kf_value *kf_load_bound(kf_block *block, const kf_node *node, int minimum)
+{
+	kf_value *value = kf_load_value(block, node, kf_block_type(block, "integer"));
+
+	if (value && json_is_integer(value->constant)
+		    ? json_integer_value(value->constant) < minimum
+		    : node && kf_node_is_null(node))
+		kf_mistake(block->mistakes, node->place, "%s must be a whole number from %d up",
+			   node->key->text, minimum);
 	return value;
 }
 

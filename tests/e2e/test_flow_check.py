@@ -168,3 +168,40 @@ def test_a_name_is_never_looked_up_in_the_current_folder(kflow):
     (kflow.home / "config" / "flows").mkdir(parents=True)
     (kflow.cwd / "planted.yaml").rename(kflow.home / "config" / "flows" / "planted.yaml")
     assert kflow.run("planted") == {}
+
+
+def test_what_would_fail_or_mislead_only_when_run(kflow):
+    flow = """
+        inputs: {Done: bool, Count: {type: int, doc: Whole}, Share: number}
+        steps:
+          - fail: too early
+            when: ! Done
+          - {action: echo, with: {Text: NULL}}
+          - {candidates: 0, limit: , steps: [], pick: true}
+          - {loop: back, max: -1, steps: []}
+          - {agent: one, prompt: p, tools: [set-results]}
+          - {agent: two, prompt: p, results: {Answer: int}, reply: Answer}
+          - set: {Count: "{{Share}}"}
+          - {action: add, with: {A: "{{Count}}"}}
+    """
+    assert_mistakes(
+        mistakes(kflow, flow),
+        [
+            ("! Done", "negate with 'not'"),
+            ("NULL", "put it in quotes"),
+            ("0,", "from 1 up"),
+            ("", "limit must be a whole number"),
+            ("-1", "from 0 up"),
+            ("{agent: one", "'results' is missing"),
+            ("Answer}", "is also a result"),
+            ('"{{Count}}"', "must be of type int, not number"),
+        ],
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [("```yaml\nsteps: []\n```", "Markdown"), ("name:\u00a0x\n# c\nsteps: []", "no-break")],
+)
+def test_pasted_text_is_named_as_the_cause(kflow, text, cause):
+    assert cause in mistakes(kflow, text)[0][1]
