@@ -1,6 +1,7 @@
 /* Running foreach, parallel and candidates: branches with variables and a workspace of their own.
  */
 #include "engine/scope.h"
+#include "trajectory/spans.h"
 
 #define BRANCH_LIMIT 100000
 #define CONCURRENCY_LIMIT 1024
@@ -8,7 +9,8 @@
 struct branch {
 	json_t *variables;
 	kf_workspace *fork;
-	GError *failure;
+	GError *failure; /* of a candidate that has dropped out */
+	json_t *span;    /* of a candidate */
 };
 
 typedef struct {
@@ -18,7 +20,6 @@ typedef struct {
 	kf_workspace *origin; /* NULL if the branches take turns in the scope's workspace */
 	size_t count, limit;
 	struct branch *branches;
-	GError *pause;
 } fan_out;
 
 static void fan_clear(fan_out *fan)
@@ -27,11 +28,11 @@ static void fan_clear(fan_out *fan)
 		json_decref(fan->branches[i].variables);
 		g_clear_pointer(&fan->branches[i].fork, kf_workspace_free);
 		g_clear_error(&fan->branches[i].failure);
+		json_decref(fan->branches[i].span);
 	}
 	g_free(fan->branches);
 	json_decref(fan->items);
 	g_clear_pointer(&fan->origin, kf_workspace_free);
-	g_clear_error(&fan->pause);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(fan_out, fan_clear)
 
@@ -55,7 +56,7 @@ static bool run_branch(size_t index, void *data, GError **error)
 {
 	fan_out *fan = data;
 	const kf_step *step = fan->step;
-	GError **failure = &fan->branches[index].failure;
+	struct branch *branch = &fan->branches[index];
 	g_autofree char *name = g_strdup_printf("%zu", index + 1);
 	kf_span_spec spec = {
 		.key = name,
@@ -67,20 +68,12 @@ static bool run_branch(size_t index, void *data, GError **error)
 		.body = kf_steps_body,
 		.data = step->branches ? step->branches->pdata[index] : step->steps,
 	};
-
-	if (fan->pause)
-		return true;
-
 	kf_scope scope = open_branch(fan, index);
-	if (kf_span_run(&scope, &spec, NULL, failure) || kf_error_among(*failure, spec.handled))
-		return true;
 
-	/* A pause lets the others finish the calls that are already paid for. */
-	if (kf_error_code_of(*failure) == KF_ERROR_PAUSED) {
-		fan->pause = fan->pause ?: g_steal_pointer(failure);
+	if (kf_span_run(&scope, &spec, spec.handled ? &branch->span : NULL, &branch->failure) ||
+	    kf_error_among(branch->failure, spec.handled))
 		return true;
-	}
-	g_propagate_error(error, g_steal_pointer(failure));
+	g_propagate_error(error, g_steal_pointer(&branch->failure));
 	return false;
 }
 
@@ -116,12 +109,7 @@ static bool spread(fan_out *fan, GError **error)
 	fan->branches = g_new0(struct branch, fan->count);
 	if (fan->limit > 1 || step->kind != KF_STEP_FOREACH)
 		fan->origin = kf_workspace_fork(fan->scope->workspace);
-	if (!kf_task_map(fan->count, MIN(fan->limit, CONCURRENCY_LIMIT), run_branch, fan, error))
-		return false;
-	if (!fan->pause)
-		return true;
-	g_propagate_error(error, g_steal_pointer(&fan->pause));
-	return false;
+	return kf_task_map(fan->count, MIN(fan->limit, CONCURRENCY_LIMIT), run_branch, fan, error);
 }
 
 /* In the flow's order, never in that of finishing, and all or nothing. */
@@ -144,6 +132,9 @@ static bool run_items(kf_scope *scope, const kf_step *step, GError **error)
 
 	fan.items = step->value ? kf_value_get(step->value, scope->variables)
 				: kf_expression_value(step->condition, scope->variables);
+	if (!json_is_array(fan.items) && !json_is_null(fan.items))
+		return kf_fail(error, KF_ERROR_INPUT, "%s:%u: foreach needs a list",
+			       step->place.file, step->place.line);
 	fan.count = json_array_size(fan.items);
 	if (!spread(&fan, error) || !merge_edits(&fan, error))
 		return false;
@@ -200,6 +191,23 @@ static size_t pick(const fan_out *fan, const GPtrArray *survivors, GError **erro
 		       survivors->len);
 }
 
+/*
+ * The flow has gone on from none of these failures, so they are not final after all. Resuming tries
+ * each candidate again from where it stood, as it must when a dead server has failed them all.
+ */
+static bool fail_with_none_left(const fan_out *fan, GError **error)
+{
+	for (size_t i = 0; i < fan->count; i++) {
+		json_t *span = fan->branches[i].span;
+
+		json_object_set_new(span, "settled", json_integer(0));
+		if (span && !kf_spans_end(fan->scope->run->engine.store, span, error))
+			return false;
+	}
+	g_propagate_error(error, g_steal_pointer(&fan->branches[0].failure));
+	return kf_fail_in(error, "every candidate failed; the first");
+}
+
 static bool run_and_pick(kf_scope *scope, const kf_step *step, GError **error)
 {
 	g_autoptr(json_t) before = json_copy(scope->variables);
@@ -211,10 +219,8 @@ static bool run_and_pick(kf_scope *scope, const kf_step *step, GError **error)
 	for (size_t i = 0; i < fan.count; i++)
 		if (!fan.branches[i].failure)
 			g_ptr_array_add(survivors, &fan.branches[i]);
-	if (survivors->len == 0) {
-		g_propagate_error(error, g_steal_pointer(&fan.branches[0].failure));
-		return kf_fail_in(error, "every candidate failed; the first");
-	}
+	if (survivors->len == 0)
+		return fail_with_none_left(&fan, error);
 
 	collect(&fan);
 	size_t picked = pick(&fan, survivors, error);

@@ -20,6 +20,7 @@ struct kf_roles {
 
 struct choices {
 	const json_t *chosen, *models, *fallbacks;
+	const json_t *configured; /* today's, where MODELS are those of an earlier run */
 	const json_t *settings;
 	kf_store *store;
 };
@@ -96,6 +97,19 @@ static bool fail_without_model(const kf_flow *flow, const char *role, GError **e
 		       flow->name, role, path);
 }
 
+/* Where the recorded run did without a model, its replay has to take the same way. */
+static void drop_if_unrecorded(kf_roles *roles, const char *name)
+{
+	const kf_role *role = kf_roles_get(roles, name);
+	const json_t *setup = role ? json_object_get(role->recording, "setup") : NULL;
+	const json_t *recorded = json_object_get(setup, "models");
+
+	if (recorded && !json_object_get(recorded, name)) {
+		json_object_del(json_object_get(roles->saved, "models"), name);
+		g_hash_table_remove(roles->by_name, name);
+	}
+}
+
 static bool add_flow_roles(kf_roles *roles, const kf_flow *flow, const struct choices *choices,
 			   GError **error)
 {
@@ -103,9 +117,14 @@ static bool add_flow_roles(kf_roles *roles, const kf_flow *flow, const struct ch
 		const char *name = kf_json_key(needed);
 		const char *spec = spec_in(choices->chosen, name) ?: spec_in(choices->models, name);
 
+		/* A fork's flow may have gained a role. */
+		if (!spec && json_is_true(needed))
+			spec = spec_in(choices->configured, name);
 		if (is_model(spec) && !add_role(roles, name, spec, choices, error))
 			return false;
-		if (!is_model(spec) && json_is_true(needed))
+		if (json_is_false(needed))
+			drop_if_unrecorded(roles, name);
+		else if (!is_model(spec))
 			return fail_without_model(flow, name, error);
 	}
 	return true;
@@ -147,6 +166,7 @@ kf_roles *kf_roles_new(const kf_flow *flow, const json_t *chosen, const json_t *
 	struct choices choices = {
 		.chosen = chosen,
 		.models = json_object_get(earlier, "models") ?: kf_config_section(config, "models"),
+		.configured = kf_config_section(config, "models"),
 		.fallbacks = json_object_get(earlier, "fallbacks")
 				     ?: kf_config_section(config, "fallbacks"),
 		.settings = kf_config_section(config, "requests"),

@@ -48,6 +48,21 @@ static bool run_action(kf_scope *scope, const kf_step *step, GError **error)
 	return true;
 }
 
+static json_t *outputs_of(const kf_flow *flow, const json_t *variables)
+{
+	json_t *outputs = json_object();
+
+	kf_json_each_member(type, json_object_get(flow->outputs, "properties")) {
+		json_t *value = json_object_get(variables, kf_json_key(type));
+
+		if (!value || json_is_null(value))
+			value = json_object_get(type, "default");
+		json_object_set_new(outputs, kf_json_key(type),
+				    json_incref(value) ?: kf_schema_zero(type));
+	}
+	return outputs;
+}
+
 static bool run_flow_body(kf_scope *scope, void *data, GError **error)
 {
 	const kf_flow *flow = data;
@@ -58,12 +73,7 @@ static bool run_flow_body(kf_scope *scope, void *data, GError **error)
 	inner.variables = variables;
 	if (!variables || !kf_run_steps(&inner, flow->steps, error))
 		return false;
-
-	json_t *outputs = kf_schema_zero(flow->outputs);
-	kf_json_each_member(value, variables)
-		if (!json_is_null(value) && json_object_get(outputs, kf_json_key(value)))
-			json_object_set(outputs, kf_json_key(value), value);
-	kf_span_set(scope, "results", outputs);
+	kf_span_set(scope, "results", outputs_of(flow, variables));
 	return true;
 }
 
@@ -123,8 +133,10 @@ static bool run_fail(kf_scope *scope, const kf_step *step, GError **error)
 {
 	g_autoptr(json_t) message = kf_value_get(step->value, scope->variables);
 
+	/* Never empty, which is how `try` tells a flow that nothing failed. */
 	return kf_fail(error, KF_ERROR_FAILED, "%s",
-		       json_string_value(message) ?: "the flow gave up");
+		       json_string_length(message) ? json_string_value(message)
+						   : "the flow gave up");
 }
 
 bool kf_run_steps(kf_scope *scope, const GPtrArray *steps, GError **error)

@@ -240,3 +240,43 @@ def test_roles(kflow):
             "A": "second",
             "B": "nobody",
         }
+
+
+def test_a_judge_without_a_verdict_does_not_end_the_agent(converse):
+    def script(talk):
+        if "Stop" in talk.tools["set-results"]["properties"]:
+            return "I cannot say."
+        return [Call("add", A=1), DONE][talk.step]
+
+    done = converse(script, COUNTER + "        judge: {every: 1, instruction: i, max_turns: 1}")[1]
+    assert done.stdout == '{"Count":4}\n' and "without a verdict" in done.stderr
+
+
+def test_a_blank_prompt_is_not_sent(converse):
+    model, _ = converse(["Done."], 'steps: [{agent: a, prompt: "\\n"}]')
+    assert model.conversations[0].prompt == "Begin."
+
+
+def test_agents_whose_validator_edits_take_turns(converse):
+    flow = """
+        outputs: [Content]
+        steps:
+          - agent: boss
+            prompt: Delegate.
+            tools:
+              - agent: clerk
+                description: Notes things down
+                results: {Line: string}
+                validate: {tool: append, with: {File: log}}
+          - {action: append, with: {File: log, Line: end}}
+    """
+    both = Turn(calls=[Call("clerk", Question=text) for text in "ab"])
+    lines = [Call("set-results", Line=text) for text in "ab"]
+    model, done = converse([both, *lines, "Done."], flow)
+    assert model.connections == 1 and done.stdout == '{"Content":"a\\nb\\nend\\n"}\n'
+
+
+def test_a_prompt_file_may_end_its_lines_in_any_way(converse, kflow):
+    (kflow.cwd / "p.md").write_bytes(b"a\r{{#if true}}\rb\r\n{{/if}}\r\nc")
+    model, _ = converse(["Done."], "steps: [{agent: a, prompt_file: p.md}]")
+    assert model.conversations[0].prompt == "a\nb\nc"

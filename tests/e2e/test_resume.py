@@ -3,10 +3,11 @@
 import json
 import resource
 import signal
+import threading
 
 import pytest
 from support.flows import query, statuses, wait_until, write_flow
-from support.models import Call, QuotaSpent, Stall, StandIn, Status, Turn, Usage, by_step
+from support.models import Call, Overflow, QuotaSpent, Stall, StandIn, Status, Turn, Usage, by_step
 
 WRITER = """
     outputs: [Count, Content]
@@ -197,3 +198,71 @@ def test_a_fork_keeps_what_came_before_its_span(kflow):
     assert json.loads(done.stdout) == {"Count": 9, "Content": "base\nfirst\none\nforked\nlast\n"}
     assert len(model.requests) == 2 and model.conversations[0].prompt == "Write better."
     assert kflow.spans("w")[0]["Results"] == OUTPUTS
+
+
+def test_candidates_that_all_failed_go_on_when_resumed(kflow):
+    flow = """
+        outputs: [Stories]
+        steps:
+          - candidates: 2
+            limit: 1
+            steps: [{agent: teller, prompt: p, tools: [add], reply: Story}]
+            collect: {Stories: Story}
+            pick: true
+    """
+    with StandIn(
+        [Call("add", A=1), Status(401), Call("add", A=1), QuotaSpent(), Status(401)]
+    ) as model:
+        kflow("run", write_flow(kflow, flow), "--id", "w", "--model", model.spec, status=3)
+        done = kflow("resume", "w", status=1)
+    assert "every candidate failed" in done.stderr and "kflow resume w" in done.stderr
+    with StandIn(by_step([None, "Told."])) as model:
+        assert resume(kflow, "--model", model.spec) == {"Stories": ["Told.", "Told."]}
+    assert len(model.requests) == 2
+
+
+def test_a_prompt_that_did_not_fit_goes_on_with_a_larger_model(kflow, args):
+    with StandIn([Overflow()]) as small:
+        assert "larger context" in kflow(*args, small.spec, status=1).stderr
+    with StandIn(TURNS) as large:
+        assert resume(kflow, "--model", large.spec) == OUTPUTS
+
+
+def test_a_pause_lets_agents_that_are_tools_finish_their_calls(kflow):
+    flow = """
+        steps:
+          - {agent: boss, prompt: Delegate., tools: [{agent: clerk, description: d}]}
+    """
+    slow_is_asked = threading.Event()
+
+    def script(talk):
+        if talk.prompt == "Delegate.":
+            return Turn(calls=[Call("clerk", Question=text) for text in ("slow", "quick")])
+        if talk.prompt == "quick":
+            slow_is_asked.wait(60)
+            return QuotaSpent()
+        slow_is_asked.set()
+        wait_until(lambda: query(kflow, "SELECT 1 FROM spans WHERE type = 'tool' AND error <> ''"))
+        return "Paid for."
+
+    with StandIn(script) as model:
+        kflow("run", write_flow(kflow, flow), "--model", model.spec, status=3)
+    assert query(kflow, "SELECT 1 FROM spans WHERE type = 'llm' AND reply = 'Paid for.'")
+
+
+def test_the_replay_provider_does_without_a_model_where_the_recording_did(kflow):
+    flow = """
+        outputs: [Story]
+        steps: [{agent: a, prompt: p, reply: Story, without_model: [{set: {Story: none}}]}]
+    """
+    kflow("run", write_flow(kflow, flow), "--id", "w")
+    assert kflow.run("./flow.yaml", "--model", "replay:w") == {"Story": "none"}
+
+
+@pytest.mark.usefixtures("recorded")
+def test_a_fork_takes_a_new_role_from_the_config_file(kflow):
+    write_flow(kflow, WRITER + "      - {agent: critic, model: new, prompt: p}")
+    with StandIn(["Fine."]) as model:
+        kflow.configure(f"models: {{default: '{model.spec}'}}")
+        kflow("fork", "w", "9")
+    assert len(model.requests) == 1

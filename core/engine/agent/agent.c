@@ -1,7 +1,9 @@
 #include "engine/agent/agent.h"
 
+#include <string.h>
+
 #include "engine/agent/history.h"
-#include "engine/agent/toolbox.h"
+#include "engine/agent/round.h"
 
 /* Turns in a row that get nothing but a correction. */
 #define CORRECTIONS_ALLOWED 6
@@ -55,7 +57,7 @@ static bool take_calls(dialogue *talk, const json_t *calls, GError **error)
 {
 	g_auto(kf_round) round = { 0 };
 
-	if (!kf_toolbox_answer(talk->toolbox, talk->turn, calls, &round, error))
+	if (!kf_round_run(talk->toolbox, talk->turn, calls, &round, error))
 		return false;
 	if (round.results) {
 		json_decref(talk->results);
@@ -67,14 +69,17 @@ static bool take_calls(dialogue *talk, const json_t *calls, GError **error)
 	return count_correction(talk, round.complaint, error);
 }
 
+static bool is_blank(const char *text)
+{
+	return !text || !text[strspn(text, " \t\r\n")];
+}
+
 /* Why a turn without calls is not the end, or NULL if it is. */
 static const char *fault_of_reply(const dialogue *talk, const json_t *turn)
 {
-	g_autofree char *text = g_strstrip(g_strdup(kf_json_string(turn, "text") ?: ""));
-
 	if (g_strcmp0(kf_json_string(turn, "stop"), "length") == 0)
 		return "Your reply was cut off at the length limit, so be brief";
-	if (!*text)
+	if (is_blank(kf_json_string(turn, "text")))
 		return "Your reply was empty";
 	return owes_results(talk) ? "Your results are missing, and text does not count as results"
 				  : NULL;
@@ -120,14 +125,23 @@ static bool consult_judge(dialogue *talk, GError **error)
 	inner.variables = variables;
 	json_object_set_new(variables, "Transcript", kf_json_text(transcript, -1));
 
-	g_autoptr(json_t) ruling = kf_agent_run(&inner, talk->agent->judge, key, error);
+	g_autoptr(GError) failure = NULL;
+	g_autoptr(json_t) ruling = kf_agent_run(&inner, talk->agent->judge, key, &failure);
+	if (!ruling && kf_error_code_of(failure) != KF_ERROR_MISTAKE) {
+		g_propagate_error(error, g_steal_pointer(&failure));
+		return false;
+	}
+
+	/* A judge that reaches no verdict is no reason to throw the agent's work away. */
+	if (!ruling)
+		kf_run_note(inner.run, "going on without a verdict: %s", failure->message);
 	if (kf_json_bool(ruling, "Stop")) {
 		talk->verdict = g_strdup(kf_json_string(ruling, "Reason"));
 		talk->last_turn = talk->turn + CLOSING_TURNS;
 		kf_history_remark(talk->history, "A supervisor has stopped your work: %s",
 				  talk->verdict);
 	}
-	return ruling;
+	return true;
 }
 
 /* Decides, between turns, whether the agent may go on. */
@@ -202,10 +216,10 @@ json_t *kf_agent_run(const kf_scope *scope, const kf_step *step, const char *key
 	const kf_agent *agent = step->agent;
 	g_autofree char *instruction = full_instruction(agent, scope->variables);
 	g_autofree char *prompt = kf_template_render(agent->prompt, scope->variables);
-	/* No provider takes an empty message. */
+	/* No provider takes a blank message. */
 	g_autoptr(json_t) columns =
 		json_pack("{s:s, s:s, s:s}", "model", agent->role, "instruction", instruction,
-			  "prompt", *prompt ? prompt : "Begin.");
+			  "prompt", is_blank(prompt) ? "Begin." : prompt);
 	g_autoptr(json_t) span = NULL;
 	kf_span_spec spec = {
 		.key = key,

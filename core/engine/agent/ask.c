@@ -113,7 +113,7 @@ json_t *kf_ask(const kf_scope *scope, const kf_question *question, GError **erro
 		.type = "llm",
 		.name = question->name,
 		.columns = columns,
-		.handled = KF_ERRORS(KF_ERROR_OVERFLOW),
+		.handled = question->can_shorten ? KF_ERRORS(KF_ERROR_OVERFLOW) : 0,
 		.body = ask_role,
 		.data = (void *)question,
 	};

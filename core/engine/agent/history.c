@@ -135,19 +135,22 @@ static json_t *ask_for_summary(kf_history *history, const char *key, GError **er
 		g_autofree char *transcript = kf_history_transcript(history, limit);
 		g_autofree char *span_key = g_strdup_printf("%s-summary-%u", key, attempt);
 		g_autoptr(kf_chat) chat = kf_chat_new(summary_instruction, NULL);
-		kf_question question = {
-			.key = span_key, .name = KF_SUMMARY_ROLE, .role = role, .chat = chat
-		};
 		g_autoptr(GError) failure = NULL;
+
+		limit = MIN(limit, strlen(transcript)) / 2;
+		kf_question question = {
+			.key = span_key,
+			.name = KF_SUMMARY_ROLE,
+			.role = role,
+			.chat = chat,
+			.can_shorten = limit >= SUMMARY_INPUT_MINIMUM / 2,
+		};
 
 		kf_chat_add_user(chat, transcript);
 		json_t *turn = kf_ask(history->scope, &question, &failure);
 		if (turn)
 			return turn;
-
-		limit = MIN(limit, strlen(transcript)) / 2;
-		if (kf_error_code_of(failure) != KF_ERROR_OVERFLOW ||
-		    limit < SUMMARY_INPUT_MINIMUM / 2) {
+		if (kf_error_code_of(failure) != KF_ERROR_OVERFLOW || !question.can_shorten) {
 			g_propagate_error(error, g_steal_pointer(&failure));
 			return NULL;
 		}
@@ -191,6 +194,7 @@ static json_t *ask(kf_history *history, const char *key, GError **error)
 		.role = history->role,
 		.chat = history->chat,
 		.remark = history->remark->len ? history->remark->str : NULL,
+		.can_shorten = history->turns > 0,
 	};
 
 	if (question.remark)
@@ -232,6 +236,11 @@ json_t *kf_history_next_turn(kf_history *history, unsigned number, bool *compact
 
 	if (turn)
 		add_turn(history, turn);
+	else if (kf_error_code_of(failure) == KF_ERROR_OVERFLOW)
+		kf_fail(error, KF_ERROR_OVERFLOW,
+			"%s\nThere is nothing left to summarise: shorten the prompt, or resume with a "
+			"--model that has a larger context",
+			failure->message);
 	else
 		g_propagate_error(error, g_steal_pointer(&failure));
 	return turn;
