@@ -1,4 +1,5 @@
 #include <stdio.h>
+#include <string.h>
 
 #include "base/text.h"
 #include "cli/launch/inputs.h"
@@ -55,6 +56,29 @@ static bool asks_for_help(char **argv)
 	       g_strv_contains((const char *const *)argv, "-h");
 }
 
+static bool parse_flags(GOptionContext *options, char ***argv, const kf_flow *flow, GError **error)
+{
+	if (kf_cli_parse(options, argv, 1, flow ? 1 : 0, error))
+		return true;
+	return flow ? false : kf_fail_in(error, "name the flow first, and then its inputs");
+}
+
+/* GLib gives an input another flag if kflow has taken its own, and says so only in the help. */
+static bool check_inputs(GOptionContext *options, const kf_flow *flow, const json_t *inputs,
+			 GError **error)
+{
+	g_autoptr(GError) missing = NULL;
+
+	if (kf_inputs_check_complete(flow, inputs, &missing))
+		return true;
+
+	g_autofree char *help = g_option_context_get_help(options, FALSE, NULL);
+	return kf_fail(error, KF_ERROR_INPUT, "%s%s", missing->message,
+		       strstr(help, "  --inputs-")
+			       ? "; where kflow itself has that flag, write --inputs-FLAG"
+			       : "");
+}
+
 static kf_exit run_flow(char ***argv)
 {
 	g_auto(kf_launch) launch = { 0 };
@@ -75,9 +99,9 @@ static kf_exit run_flow(char ***argv)
 		return KF_EXIT_OK;
 	}
 
-	if (!kf_cli_parse(options, argv, 1, flow ? 1 : 0, &error) ||
+	if (!parse_flags(options, argv, flow, &error) ||
 	    (input_file && !kf_inputs_read_file(input_file, inputs, &error)) ||
-	    !kf_inputs_check_complete(flow, inputs, &error) ||
+	    !check_inputs(options, flow, inputs, &error) ||
 	    !kf_launch_check_outputs(&launch, flow, &error) || !kf_launch_open(&launch, &error))
 		return kf_cli_fail(error);
 

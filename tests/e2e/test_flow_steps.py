@@ -216,3 +216,44 @@ def test_try_keeps_what_was_done_and_runs_catch(run, step, words):
     outputs = run(flow)
     assert words in outputs.pop("Error")
     assert outputs == {"Content": "base\nbefore\ncaught\n", "After": False}
+
+
+def test_a_failure_without_words_still_sets_the_error(run):
+    assert run('outputs: [Error]\nsteps: [{try: [{fail: ""}]}]') == {"Error": "the flow gave up"}
+
+
+def test_an_output_that_is_not_set_takes_its_default(run):
+    flow = """
+        outputs: {Verdict: {type: string, default: untested}}
+        steps: [{set: {Verdict: fixed}, when: false}]
+    """
+    assert run(flow) == {"Verdict": "untested"}
+
+
+def test_foreach_refuses_what_is_no_list(kflow):
+    flow = write_flow(kflow, "inputs: {Things: any}\nsteps: [{foreach: Things, steps: []}]")
+    assert "needs a list" in kflow("run", flow, "--things", "one", status=2).stderr
+
+
+def test_brackets_cost_no_more_than_their_length(run):
+    nested = "(" * 45 + "A" + " or A)" * 45
+    flow = f'outputs: [B]\nsteps: [{{set: {{A: a}}}}, {{set: {{B: "{{{{{nested}}}}}"}}}}]'
+    assert run(flow) == {"B": "a"}
+
+
+def test_standard_input_serves_one_input(kflow):
+    flow = write_flow(kflow, "inputs: {A: text, B: text}\nsteps: []")
+    assert "twice" in kflow("run", flow, "--a", "-", "--b", "-", stdin="x", status=2).stderr
+
+
+def test_inputs_as_people_type_them(kflow):
+    flow = "inputs: {Id: int, Share: number}\noutputs: [Id, Share]\nsteps: []"
+    path = write_flow(kflow, flow)
+    assert kflow.run(path, "--inputs-id", "0x10", "--share", ".5") == {"Id": 16, "Share": 0.5}
+    assert "--inputs-" in kflow("run", path, "--id", "1", "--share", "1", status=2).stderr
+    assert "name the flow first" in kflow("run", "--share", "1", path, status=2).stderr
+
+
+def test_progress_tells_of_a_caught_failure(kflow):
+    flow = write_flow(kflow, "steps: [{try: [{fail: no luck}]}]")
+    assert "no luck" in kflow("run", flow).stderr

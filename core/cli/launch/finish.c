@@ -94,6 +94,9 @@ static kf_exit report_failure(const json_t *run, const GError *error)
 
 	if (status == KF_EXIT_PAUSED || status == KF_EXIT_INTERRUPTED)
 		fprintf(stderr, "To go on: kflow resume %s\n", kf_json_string(run, "id"));
+	else if (status == KF_EXIT_FAILED && kf_json_int(run, "tokens"))
+		fprintf(stderr, "To try again from there: kflow resume %s\n",
+			kf_json_string(run, "id"));
 	return status;
 }
 

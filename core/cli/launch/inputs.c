@@ -58,6 +58,15 @@ static json_t *parse_bool(const char *text)
 	return NULL;
 }
 
+/* For what people type and JSON does not take: .5, +3, 0x1000. */
+static json_t *parse_number(const char *text)
+{
+	char *end;
+	double number = g_ascii_strtod(text, &end);
+
+	return end > text && !*end ? json_real(number) : NULL;
+}
+
 static json_t *parse_value(const json_t *type, const char *text, GError **error)
 {
 	g_autoptr(json_t) value = NULL;
@@ -68,6 +77,8 @@ static json_t *parse_value(const json_t *type, const char *text, GError **error)
 		value = parse_bool(text);
 	else if (!kf_schema_is(type, "string"))
 		value = kf_json_parse(text, -1, NULL);
+	if (!value && (kf_schema_is(type, "integer") || kf_schema_is(type, "number")))
+		value = parse_number(text);
 	if (!value)
 		value = kf_json_text(text, -1);
 	return kf_schema_conform(type, value, error);

@@ -89,7 +89,9 @@ static void on_ended(void *data, const json_t *span)
 	g_queue_delete_link(&progress->activities, link);
 	g_free(activity->report);
 	g_free(activity);
-	if (is_heading(span))
+
+	/* A failure that the flow goes on from is told nowhere else. */
+	if (is_heading(span) && !(kf_json_int(span, "settled") && json_object_get(span, "error")))
 		return;
 
 	/* An error that may end the run is printed once, in full, by the command. */
