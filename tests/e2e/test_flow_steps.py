@@ -78,7 +78,8 @@ def test_loops_feed_back_and_are_bounded(run, keys, rounds):
         outputs: [A, Round]
         steps:
           - set: {{A: 0}}
-          - {{loop: up, {keys}, counter: Round, steps: [{{action: add, with: {{B: 10}}, as: {{Sum: A}}}}]}}
+          - {{loop: up, {keys}, counter: Round,
+             steps: [{{action: add, with: {{B: 10}}, as: {{Sum: A}}}}]}}
     """
     assert run(flow) == {"A": 10 * rounds, "Round": rounds}
 
@@ -122,7 +123,10 @@ def test_foreach_without_a_limit_sees_earlier_edits(run):
         inputs: {Lines: [string]}
         outputs: [All]
         steps:
-          - {foreach: Lines, item: Line, steps: [{action: append, with: {File: log}}], collect: {All: Content}}
+          - foreach: Lines
+            item: Line
+            steps: [{action: append, with: {File: log}}]
+            collect: {All: Content}
     """
     assert run(flow, "--lines", "a", "--lines", "b")["All"] == ["base\na\n", "base\na\nb\n"]
 
