@@ -1,5 +1,6 @@
 /* Turns finished tallies into a verdict, and says why. */
 #include "lib/crash/crash.h"
+#include "likeness.h"
 #include "tally.h"
 
 static const json_t *first_hit(const json_t *tally)
@@ -117,6 +118,8 @@ static const char *judge_patched(const trial *self, GString *text, const json_t 
 	if ((*crash = json_object_get(self->tally, "Other"))) {
 		g_string_append_printf(text, "It failed in another way: %s\n",
 				       text_of(*crash, "Title"));
+		if (is_same_crash(*crash, json_object_get(self->baseline, "Other")))
+			g_string_append(text, "So did the unpatched kernel at times.\n");
 		return "other-crash";
 	}
 	if (failure) {

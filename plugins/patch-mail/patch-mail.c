@@ -26,8 +26,8 @@ static const struct {
 /* As a header has it, or NULL if it is not one name and address. */
 static char *encode_author(const char *author)
 {
-	g_autofree char *name =
-		kf_pattern_extract("^([^<>\\x00-\\x1f]+?) *<[!-;=?-~]+@[!-;=?-~]+>\\z", author);
+	g_autofree char *name = kf_pattern_extract(
+		"^\"?([^<>\\x00-\\x1f]+?)\"? *<[!-;=?-~]+@[!-;=?-~]+>\\z", author);
 	g_autofree char *address = kf_pattern_extract("<(.*)>", author);
 
 	if (!name)

@@ -69,7 +69,7 @@ static bool has_fitting_prefix(const char *subject, const char *prefix, const ch
 	g_autofree char *own = g_ascii_strdown(subject, (gssize)length);
 	g_autofree char *both = g_strconcat(prefix, " ", path, NULL);
 	g_autofree char *known = g_ascii_strdown(both, -1);
-	g_auto(GStrv) words = g_strsplit_set(own, "/,", -1);
+	g_auto(GStrv) words = g_strsplit_set(own, "/,_", -1);
 
 	for (char **word = words; subject[length] == ':' && *word; word++)
 		if (strlen(*word) > 1 && strstr(known, *word))
@@ -84,7 +84,7 @@ static char *first_line(const char *draft)
 	replace(&line, "(?s)\\A\\s+|(?<=\\S)[ \\t]*\\n.*", "");
 	replace(&line, "\\s+", " ");
 	replace(&line, "(?i)^(?:subject:|re:|\\[[^]]*\\]|[ #*`\"])+|[ .*]+$", "");
-	replace(&line, "(?i)^(?:bug)?fix(?:\\([^)]*\\))?: (?:fix )?", "fix ");
+	replace(&line, "(?i)^(?:bug)?fix(?:\\([^)]*\\))?: ", "");
 	/* A mail reader would decode it. */
 	replace(&line, "=\\?", "= ?");
 	return line;

@@ -1,0 +1,87 @@
+"""repair on a real kernel. The coder is scripted: this proves the machinery, not a fix rate."""
+
+import runpy
+
+import pytest
+from support.kernel import BUILD_TIMEOUT
+from support.models import Call, StandIn, Status
+from support.planted import DEMO, DRIVER, LOOPING_REPRO, Planted
+
+REPORTER = "syzbot+0123456789abcdef0123@syzkaller.appspotmail.com"
+REPORT = f"Reported-by: {REPORTER}\n\n" + (DEMO / "report.txt").read_text()
+FINISH = Call("set-results", Subject="x", Explanation="x")
+
+
+def add_after_free(code):
+    free = "\tkfree(note);"
+    return Call("codeeditor", SourceFile=DRIVER, CurrentCode=free, NewCode=f"{free}\n\t{code}")
+
+
+def repair(planted, script, *options, repro=None):
+    with StandIn(script) as model:
+        return planted.run(
+            "repair", *planted.options(repro, REPORT), "--model", model.spec, *options
+        )
+
+
+def prompts(planted):
+    return [span["Prompt"] for span in planted.spans("coder")]
+
+
+@pytest.fixture
+def planted(kflow, linux):
+    return Planted(kflow, linux)
+
+
+def test_fixed_on_the_third_edit(planted):
+    script = runpy.run_path(DEMO / "coder.py")["SCRIPT"]
+    done = repair(planted, script, "--repro-time", 8, repro=LOOPING_REPRO)
+    assert (done["Verdict"], done["Compiled"]) == ("fixed", True), done
+
+    _, second, third = prompts(planted)
+    assert f"{DRIVER}:34:9: error: 'position' undeclared" in second
+    feedback = third.partition("<test>")[2]
+    assert "still-crashes" in feedback and "BUG: KASAN: use-after-free in notepad_peek" in feedback
+    assert f"{DRIVER}:42" in feedback
+
+    changed = [line for line in done["PatchDiff"].split("\n")[4:] if line.startswith(("+", "-"))]
+    assert changed == ["+\tnote = NULL;"]
+    assert "total: 0 errors, 0 warnings" in done["Checkpatch"]
+    assert "Subject: [PATCH] misc: notepad: forget a note when it is dropped\n" in done["PatchMail"]
+    assert f"Reported-by: {REPORTER}\n---\n" in done["PatchMail"]
+    planted.repo.git("apply", "--cached", stdin=done["PatchMail"])
+
+
+def test_untested_after_no_edit_and_an_edit_outside_the_config(planted):
+    stray = {"SourceFile": "fs/xfs/stray.c"}
+    script = [
+        FINISH,
+        *[Call("codeeditor", **stray, CurrentCode="", NewCode="int stray;"), FINISH],
+        *[Call("codeeditor", **stray, Delete=True), add_after_free("note = NULL;"), FINISH],
+    ]
+    done = repair(planted, script)
+    assert (done["Verdict"], done["Compiled"]) == ("untested", True), done
+    _, second, third = prompts(planted)
+    assert "No edit was made" in second and "stray.c: this config does not compile it" in third
+    assert "Compile-tested only." in done["PatchMail"] and not planted.spans("repro-run")
+
+
+def test_a_coder_that_fails_keeps_its_patch(planted):
+    done = repair(planted, [add_after_free("position = 0;"), Status(400)])
+    assert (done["Verdict"], done["Compiled"]) == ("build-failed", False), done
+    assert "+\tposition = 0;" in done["PatchDiff"] and "NOT READY" in done["PatchMail"]
+    assert "The coder failed" in done["Details"] and "undeclared" in done["Details"]
+
+
+def test_a_coder_that_fails_before_any_edit_fails_the_run(planted):
+    with StandIn([Status(400, "No such model.")]) as model:
+        options = [*planted.options(report=REPORT), "--model", model.spec]
+        done = planted.kflow("run", "repair", *options, status=1, timeout=BUILD_TIMEOUT)
+    assert "No such model." in done.stderr
+
+
+def test_a_coder_with_no_more_ideas_keeps_its_verdict(planted):
+    script = [add_after_free("cursor = 0;"), FINISH, FINISH]
+    done = repair(planted, script, "--compile-rounds", 1, repro=LOOPING_REPRO)
+    assert (done["Verdict"], done["Compiled"]) == ("still-crashes", True), done
+    assert "+\tcursor = 0;" in done["PatchDiff"]
