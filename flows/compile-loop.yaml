@@ -28,8 +28,7 @@ steps:
   - fail: "the kernel cannot be configured:\n{{Errors}}"
     when: not Configured
 
-  - action: patch-diff
-    as: {Output: PatchDiff}
+  - &diff {action: patch-diff, as: {Output: PatchDiff}}
   - set: {DiffBefore: "{{PatchDiff}}", Compiled: false, Details: "", Subject: "", Explanation: ""}
 
   - loop: compile
@@ -37,7 +36,8 @@ steps:
     until: Compiled or CoderError
     steps:
       - try:
-          - agent: coder
+          - &coder
+            agent: coder
             model: core
             instruction_file: coder.md
             prompt_file: coder-prompt.md
@@ -56,15 +56,14 @@ steps:
                 type: string
                 doc: The commit message for all edits so far, without tags
         error: CoderError
+      - *diff
+      # With no edits to keep, a second failure is the run's, and `kflow resume` can get past it.
+      - if: CoderError and not PatchDiff
+        then: [*coder, *diff, {set: {CoderError: ""}}]
 
-      - action: patch-diff
-        as: {Output: PatchDiff}
       - if: PatchDiff and PatchDiff != DiffBefore
         then:
           - action: kernel-build
             as: {Summary: Details, BaseConfig: null}
         else:
           - set: {Details: No edit was made. Only a call of codeeditor changes the tree.}
-
-  - fail: "{{CoderError}}"
-    when: CoderError and not PatchDiff and not DiffBefore

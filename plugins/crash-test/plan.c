@@ -6,6 +6,7 @@
 
 #define DAY (24 * 60 * 60)
 #define MOST_ATTEMPTS 100
+#define MOST_CPUS 64
 
 __asm__(".pushsection .rodata\n"
 	"supervisor_source: .incbin \"" SUPERVISOR_FILE "\"\n"
@@ -108,7 +109,8 @@ static json_t *plan(kflow_call *call, const json_t *args)
 	const char *repro_arch = arch ? given_arch(call, args, "ReproArch") : NULL;
 
 	if (!repro_arch || !check_range(call, args, "ReproTime", DAY / 2) ||
-	    !check_range(call, args, "ReproAttempts", MOST_ATTEMPTS))
+	    !check_range(call, args, "ReproAttempts", MOST_ATTEMPTS) ||
+	    !check_range(call, args, "Cpus", MOST_CPUS))
 		return NULL;
 
 	g_autoptr(kf_crash_facts) facts = NULL;
@@ -142,7 +144,8 @@ const kflow_tool plan_tool = {
 		KFLOW_FIELD("Compiler", OPTIONAL_STRING, "The same"),
 		KFLOW_FIELD("ReproArch", OPTIONAL_STRING, "The same"),
 		KFLOW_FIELD("ReproTime", KFLOW_INT | KFLOW_OPTIONAL, "To be checked early"),
-		KFLOW_FIELD("ReproAttempts", KFLOW_INT | KFLOW_OPTIONAL, "The same")),
+		KFLOW_FIELD("ReproAttempts", KFLOW_INT | KFLOW_OPTIONAL, "The same"),
+		KFLOW_FIELD("Cpus", KFLOW_INT | KFLOW_OPTIONAL, "The same")),
 	.results = KFLOW_FIELDS(
 		KFLOW_FIELD("TargetArch", KFLOW_STRING, "For kernel-build"),
 		KFLOW_FIELD("Compiler", KFLOW_STRING, "For kernel-build"),

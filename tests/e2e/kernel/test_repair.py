@@ -73,11 +73,14 @@ def test_a_coder_that_fails_keeps_its_patch(planted):
     assert "The coder failed" in done["Details"] and "undeclared" in done["Details"]
 
 
-def test_a_coder_that_fails_before_any_edit_fails_the_run(planted):
-    with StandIn([Status(400, "No such model.")]) as model:
+def test_a_coder_that_fails_before_any_edit_can_be_resumed(planted):
+    with StandIn([Status(400, "No such model.")] * 2) as model:
         options = [*planted.options(report=REPORT), "--model", model.spec]
         done = planted.kflow("run", "repair", *options, status=1, timeout=BUILD_TIMEOUT)
     assert "No such model." in done.stderr
+    with StandIn([add_after_free("note = NULL;"), FINISH]) as model:
+        done = planted.kflow("resume", "last", "--model", model.spec, timeout=BUILD_TIMEOUT)
+    assert "Verdict: untested" in done.stdout and "Compiled: true" in done.stdout
 
 
 def test_a_coder_with_no_more_ideas_keeps_its_verdict(planted):
