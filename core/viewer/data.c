@@ -4,38 +4,39 @@
 
 #include "trajectory/spans.h"
 
-/* The members of a column. SQLite finds JSON invalid if it is nested too deeply. */
-#define MEMBERS(COLUMN) "json_each(iif(json_valid(" COLUMN "), " COLUMN ", '{}')) AS member"
+/* clang-format off */
+/* The values in a column, but for hashes. SQLite finds JSON invalid if it is nested too deeply. */
+#define VALUES_IN(COLUMN) \
+	"FROM json_tree(iif(json_valid(" COLUMN "), " COLUMN ", NULL)) AS node " \
+	"WHERE atom != '' AND (length(atom) < 24 OR atom GLOB '*[^0-9a-f]*') "
 
 static const char outline_sql[] =
 	"SELECT id, seq, parent, type, name, model, started, finished, settled, input_tokens, "
 	"cached_tokens, output_tokens, thinking_tokens, cost, sandbox, error_code, "
 	"substr(error, 1, 1000) AS error, "
 
-	/* What was asked, or what the model said. */
+	/* What the model said, or what a tool was asked. */
 	"substr(CASE WHEN type = 'llm' THEN coalesce(nullif(reply, ''), thoughts) "
 	"WHEN type IN ('tool', 'action') THEN "
-	"  (SELECT group_concat(substr(atom, 1, 100), ' ') FROM " MEMBERS(
-		"args") " "
-			"   WHERE member.type IN ('text', 'integer')) END, 1, 120) AS gist, "
+	"  (SELECT group_concat(substr(atom, 1, 100), ' ') "
+	   VALUES_IN("args") "AND node.type IN ('text', 'integer')) END, 1, 120) AS gist, "
 
-			/* The results that fit in a few words. */
-			"CASE WHEN type IN ('action', 'agent', 'flow') OR sandbox IS NOT NULL THEN "
-			"  (SELECT substr(group_concat(key || ': ' || "
-			"     iif(member.type IN ('true', 'false'), member.type, atom), ', '), 1, 200) "
-			"   FROM " MEMBERS(
-				"results") " WHERE member.type != 'real' AND "
-					   "     length(atom) BETWEEN 1 AND 60 AND NOT instr(atom, char(10))) END AS outcome, "
+	/* The results that fit in a few words. */
+	"CASE WHEN type IN ('action', 'agent', 'flow') OR sandbox IS NOT NULL THEN "
+	"  (SELECT substr(group_concat(key || ': ' || "
+	"     iif(node.type IN ('true', 'false'), node.type, atom), ', '), 1, 200) "
+	   VALUES_IN("results") "AND node.type != 'real' AND typeof(key) = 'text' "
+	"   AND length(atom) <= 80 AND NOT instr(atom, char(10))) END AS outcome, "
 
-					   /* A build may run in a VM too, but only a VM that is
-					      booted for its own sake leaves these. */
-					   "CASE WHEN sandbox IS NOT NULL THEN EXISTS (SELECT 1 FROM attachments AS file "
-					   "  WHERE (file.run, file.seq) = (spans.run, spans.seq) AND file.name GLOB '*console*.log') "
-					   "END AS has_console "
+	/* A build may run in a VM too, but leaves no console. */
+	"CASE WHEN sandbox IS NOT NULL THEN EXISTS (SELECT 1 FROM attachments AS file "
+	"  WHERE (file.run, file.seq) = (spans.run, spans.seq) AND file.name GLOB '*console*.log') "
+	"END AS has_console "
 
-					   /* Starting a span again gives it a new id. */
-					   "FROM spans WHERE run = :number AND (id > :row OR ended_before >= :count OR finished IS NULL) "
-					   "ORDER BY seq";
+	/* Starting a span again gives it a new id. */
+	"FROM spans WHERE run = :number "
+	"AND (id > :row OR ended_before >= :count OR finished IS NULL) ORDER BY seq";
+/* clang-format on */
 
 static const char search_sql[] =
 	"WITH files AS (SELECT id FROM blobs "

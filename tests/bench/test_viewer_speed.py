@@ -11,16 +11,16 @@ from support.serve import serving
 FLOW = """
     steps:
       - loop: attempts
-        max: 100
+        max: 250
         steps: [{agent: coder, prompt: Search., tools: [echo], reply: Reply}]
 """
 HITS = "net/core/sock.c:100:\tstatic int a_line_of_source(struct sk_buff *skb);\n" * 30
 
 
 def script(conversation):
-    if conversation.step == 33:
+    if conversation.step == 3:
         return "Done."
-    calls = [Call("echo", Text=f"{HITS}{conversation.step} {n}") for n in (1, 2)]
+    calls = [Call("echo", Text=f"{HITS}{conversation.step} {n}") for n in range(12)]
     return Turn(thoughts="Where is it used? " * 20, calls=calls)
 
 

@@ -7,7 +7,7 @@ const swatch = (colour) => el(`span.swatch.${colour}`);
 function timeChart(spent) {
   const total = sum(Object.values(spent), (time) => time);
   const kinds = Object.keys(KINDS).filter((kind) => spent[kind] > 0);
-  const share = (kind) => `${Math.round((100 * spent[kind]) / total)}%`;
+  const share = (kind) => `${Math.round((100 * spent[kind]) / total) || '<1'}%`;
   return [
     el('.shares', kinds.map((kind) =>
       el(`.${kind}`, { title: KINDS[kind], style: { width: percent(spent[kind], total) } }))),

@@ -4,7 +4,7 @@
 const HUNK = /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/;
 const DIFF_HEADER = /^(diff --git |index [0-9a-f]+\.\.|(new|deleted) file mode |rename (from|to) )/;
 const DIFF_FILE = /^(--- (a\/|\/dev\/null)|\+\+\+ )/;
-const GREP_HIT = /^([^\s:]*[A-Za-z][^\s:]*):\d+:/;
+const GREP_HIT = /^([^\s:]*[./][^\s:]*|[A-Za-z]+):\d+:/;
 const SOURCE_LINE = /^ *(\d+):(?:\t|$)/;
 const STAMP = /^\[ *\d+\.\d+\](\[ *[TC]\d+\])? ?/;
 const DIAGNOSTIC = /^\S+:\d+(?::\d+)?: (?:fatal )?(error|warning|note):/;

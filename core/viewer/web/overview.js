@@ -14,7 +14,8 @@ function endingView(trace) {
   const canResume = source.isLive && ['paused', 'interrupted'].includes(run.status);
   return el('section', { className: `ending ${run.status}` },
     culprit && el('h2', ENDINGS[run.status] ?? 'Stopped in', ' ', spanLink(trace, culprit)),
-    culprit?.gist && el('p.quiet', culprit.gist),
+    culprit?.gist && culprit.type !== 'llm' &&
+      el('p.quiet', 'Called with ', el('code', printable(culprit.gist))),
     (run.error || culprit.error) && textView(run.error || culprit.error),
     canResume && el('p', 'Carry on with ', el('code', `kflow resume ${run.id}`)));
 }

@@ -28,6 +28,7 @@ class RunPage {
   #paneRequests = 0;
   #pane = el('.pane', { tabIndex: 0 });
   #count = el('span.quiet');
+  #nextError = button('Next error', () => this.keys.e(), 'e');
   search = el('input', { type: 'search', placeholder: 'Search this run  /', ariaLabel: 'Search' });
 
   keys = {
@@ -44,23 +45,23 @@ class RunPage {
     f: () => this.#select(this.#trace.culprit),
     e: () => this.#selectNext(1, (span) => span.isOrigin),
     E: () => this.#selectNext(-1, (span) => span.isOrigin),
-    n: () => this.#selectNext(1, (span) => this.#found.has(span.seq)),
-    N: () => this.#selectNext(-1, (span) => this.#found.has(span.seq)),
+    n: () => this.#selectMatch(1),
+    N: () => this.#selectMatch(-1),
   };
 
   constructor(outline) {
     this.#trace = new Trace(outline);
     this.#tree = new Tree(this.#trace, (span) => this.#select(span));
     this.search.oninput = debounced(() => this.#submitSearch());
-    this.search.onkeydown = async ({ key }) => {
+    this.search.onkeydown = ({ key }) => {
       if (key !== 'Enter') return;
       this.search.blur();
-      await this.#submitSearch();
-      this.keys.n();
+      this.#submitSearch();
+      this.#selectMatch(1);
     };
     const toolbar = el('.toolbar',
       button('Overview', this.keys.o, 'o'), this.search, this.#count,
-      button('Next error', this.keys.e, 'e'), button('Zoom', this.keys.z, 'z'),
+      this.#nextError, button('Zoom', this.keys.z, 'z'),
       button('+', this.keys['+'], 'Unfold all'), button('−', this.keys['-'], 'Fold all'));
     fill($('main'), el('.split', el('.side', toolbar, this.#tree.element), this.#pane));
     this.#showHeading();
@@ -77,9 +78,12 @@ class RunPage {
   }
 
   async go({ span: seq, q = '' }) {
+    if (this.#isClosed) return;
     const span = this.#trace.at(seq);
     notify(seq !== undefined && !span && `This run has no span ${seq}.`);
     this.#seq = span?.seq;
+    // A link that is copied must not say 'last'. Keys leave nothing for Back to undo.
+    history.replaceState(null, '', linkTo({ run: this.#trace.run.id, span: this.#seq, q }));
     this.#tree.show(span);
     if (q !== this.#query) {
       this.#query = this.search.value = q;
@@ -90,14 +94,8 @@ class RunPage {
     this.#pane.querySelector('mark')?.scrollIntoView({ block: 'center' });
   }
 
-  // Keys replace the place in the history, so that Back does not undo them one by one.
-  #replace(place) {
-    history.replaceState(null, '', linkTo({ run: this.#trace.run.id, ...place }));
-    return this.go(place);
-  }
-
   #select(span) {
-    this.#replace({ span: span?.seq, q: this.#query });
+    this.go({ span: span?.seq, q: this.#query });
   }
 
   #selectNext(step, test) {
@@ -107,10 +105,13 @@ class RunPage {
     if (next) this.#select(next);
   }
 
-  async #submitSearch() {
-    if (this.#isClosed) return;
-    if (this.search.value !== this.#query) await this.#replace({ span: this.#seq, q: this.search.value });
-    else await this.#searching;
+  async #selectMatch(step) {
+    await this.#searching;
+    this.#selectNext(step, (span) => this.#found.has(span.seq));
+  }
+
+  #submitSearch() {
+    if (this.search.value !== this.#query) this.go({ span: this.#seq, q: this.search.value });
   }
 
   #findMatches() {
@@ -129,6 +130,7 @@ class RunPage {
     const { run } = this.#trace;
     document.title = `${run.flow} ${run.id} (${run.status}) - kflow`;
     fill($('#heading'), runHeading(this.#trace));
+    this.#nextError.disabled = !this.#trace.hasErrors;
   }
 
   async #showPane() {
@@ -149,7 +151,8 @@ class RunPage {
     if (document.hidden) return;
     const trace = this.#trace;
     const outline = await source.outline(trace.run.id, trace.seen);
-    if (this.#isClosed) return;
+    // Drawing again in the middle of a click would lose it.
+    if (this.#isClosed || $('main').matches(':active')) return;
     const news = JSON.stringify([outline.run, outline.spans]);
     const hasNews = news !== this.#news;
     const ending = () => [trace.at(this.#seq)?.id, trace.at(this.#seq)?.finished].join();

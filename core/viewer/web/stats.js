@@ -5,9 +5,15 @@ const SLOWEST_SHOWN = 5;
 const durationOf = (span) => span.duration;
 const byTime = (groups) => groups.sort((a, b) => sum(b, durationOf) - sum(a, durationOf));
 
+// Says where the span is, in terms of flows, rounds and agents.
 function spanLink(trace, span) {
-  const context = ancestorsOf(span).slice(1).slice(-3).map((above) => `${labelOf(above)} › `);
-  return el('a', { href: trace.link(span) }, el('span.quiet', context), labelOf(span));
+  const labels = [];
+  for (const above of ancestorsOf(span).slice(1)) {
+    if (above.type === 'iteration') labels.push(`${labels.pop() ?? ''} ${labelOf(above)}`);
+    else if (above.type !== 'action') labels.push(labelOf(above));
+  }
+  const context = labels.slice(-3).map((label) => `${label} › `);
+  return el('a.place', { href: trace.link(span) }, el('span.quiet', context), labelOf(span));
 }
 
 function errorCount(trace, spans) {

@@ -56,7 +56,7 @@ class Trace {
       this.seen.count = Math.max(this.seen.count, span.seq + 1);
     }
     this.#link();
-    this.#time(now);
+    this.#measure(now);
   }
 
   #link() {
@@ -73,21 +73,27 @@ class Trace {
   }
 
   // A span with no end lasts until now, or in a dead run until the last that was heard of it.
-  #time(now) {
+  #measure(now) {
     for (const span of this.spans) {
       span.end = Math.max(span.started, span.finished ?? (this.isRunning ? now : 0));
       span.kind = kindOf(span);
       span.errorsBelow = 0;
+      span.tokens = tokensOf(span);
     }
     for (const span of [...this.spans].reverse()) {
       span.duration = span.end - span.started;
       span.isOrigin = hasFailed(span) && !span.children.some((child) => passesOn(span, child));
       if (!span.up) continue;
+      span.up.tokens += span.tokens;
       span.up.errorsBelow += span.errorsBelow + span.isOrigin;
       if (span.up.finished === undefined) span.up.end = Math.max(span.up.end, span.end);
     }
     this.started = this.roots[0]?.started ?? this.run.started;
     this.end = Math.max(this.started, greatest(this.spans, (span) => span.end));
+  }
+
+  get hasErrors() {
+    return this.spans.some((span) => span.isOrigin);
   }
 
   get isRunning() {

@@ -2,7 +2,7 @@
 
 const ROW_HEIGHT = 24;
 const SPARE_ROWS = 10;
-const DEEPEST_INDENT = 16;
+const DEEPEST_INDENT = 14;
 // In a run of more spans, agents start folded.
 const UNFOLDED_UP_TO = 150;
 
@@ -139,7 +139,7 @@ class Tree {
         style: { top: `${index * ROW_HEIGHT}px` },
       },
       this.#label(span),
-      el('span.number.quiet', tokensOf(span) > 0 && format.short(tokensOf(span))),
+      el('span.number.quiet', span.tokens > 0 && format.short(span.tokens)),
       el('span.number', status === 'unfinished' ? '—' : format.duration(span.duration)),
       el('.lane', this.#bar(span, range)));
   }
@@ -152,7 +152,7 @@ class Tree {
       this.#toggle(span);
     };
     return el('.label',
-      { title: note, style: { paddingLeft: `${Math.min(span.depth, DEEPEST_INDENT) * 12}px` } },
+      { title: note, style: { paddingLeft: `${Math.min(span.depth, DEEPEST_INDENT) * 14}px` } },
       span.children.length
         ? el('span.twisty', { onclick }, isFolded ? '▸' : '▾')
         : el('span.twisty', swatch(span.kind ?? 'other')),

@@ -3,7 +3,7 @@
 const DEEPEST_VALUE = 4;
 const MOST_ITEMS = 200;
 
-const isObject = (value) => value?.constructor === Object;
+const isObject = (value) => typeof value === 'object' && value && !Array.isArray(value);
 const isEmpty = (value) => value === undefined || value === null || value === '' ||
   (typeof value === 'object' && !Object.keys(value).length);
 
