@@ -96,9 +96,7 @@ def test_an_image_with_systemd(kflow, stock, tmp_path):
     image = make_image(tmp_path / "disk.raw", root, 1024)
     with Session(kflow, *stock) as vm:
         vm.machine["Image"] = {"Path": str(image)}
-        script = (
-            "systemctl --version; cat /proc/1/comm; ls -d /run/systemd/system; kill -9 -1; id -u"
-        )
+        script = "systemctl --version; ls -d /run/systemd/system; sleep 60 & kill -9 -1; id -u"
         output = vm.output("", Command=["sh", "-c", script])
         assert output.startswith("systemd ") and output.endswith("/run/systemd/system\n0\n")
         assert "Reached target" in vm.run("count 1")["BootConsole"]
