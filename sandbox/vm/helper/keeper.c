@@ -50,10 +50,13 @@ static void await_end(const sigset_t *signals, pid_t worker)
 	}
 }
 
+/* libvirt syncs its state there several times for each start, which costs nothing in memory. */
 static kf_scratch *make_temporary_folder(GError **error)
 {
 	const char *parent = g_get_tmp_dir();
 
+	if (!g_getenv("TMPDIR") && access("/dev/shm", W_OK) == 0)
+		parent = "/dev/shm";
 	return kf_scratch_new(strlen(parent) <= TEMPORARY_PARENT_LIMIT ? parent : "/tmp", error);
 }
 
