@@ -130,10 +130,12 @@ def test_a_flow_call_may_name_its_change(kflow, repo):
 
 
 def test_flows_use_the_model_and_report_progress(kflow):
-    with StandIn([Call("set-results", Count=3)]) as model:
-        with Client(kflow, "--model", model.spec, "--max-tokens", 1) as client:
-            assert client.call("ask", _meta={"progressToken": "t"}) == {"Count": 3}
-            assert "budget" in client.call("ask")["error"]
+    with (
+        StandIn([Call("set-results", Count=3)]) as model,
+        Client(kflow, "--model", model.spec, "--max-tokens", 1) as client,
+    ):
+        assert client.call("ask", _meta={"progressToken": "t"}) == {"Count": 3}
+        assert "budget" in client.call("ask")["error"]
 
     news = [message["params"] for message in client.unread]
     assert {"progressToken": "t", "progress": 2, "message": "agent counter"} in news

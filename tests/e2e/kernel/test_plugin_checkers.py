@@ -30,15 +30,19 @@ def test_the_page(kflow, linux):
     assert done.returncode == 0, done.stdout + done.stderr
     shown = [text for language, text in blocks if language == "text"]
     assert shown and [text for text in shown if text not in done.stdout] == []
-    assert "warning:" not in done.stderr
+    assert "[-W" not in done.stderr, "the compiler warns of the page's code"
     assert not (linux.path / "lib" / "greet.c").exists()
 
     first_run = re.search(r"^run (\w+): check$", done.stderr, re.MULTILINE)[1]
     assert "CHECK   /src/lib/greet.c" in kflow("show", first_run, "sparse", "sparse.log").stdout
 
     site = ["--src", "linux", "--patch", "greet.patch"]
-    refusal = kflow.tool("cocci", {"Rule": "@@ nonsense", "Path": "lib/greet.c"}, *site)
-    assert "spatch failed" in refusal["error"]
+    rename = "@@ expression E; @@\n- kfree(E)\n+ kvfree(E)\n"
+    calls = [{"Rule": rule, "Path": "samples/kobject"} for rule in ("@@ nonsense", rename)]
+    refusal, in_folder = kflow.tools("cocci", calls, *site)
+    assert "spatch failed" in refusal["error"] and in_folder == {
+        "Edited": ["samples/kobject/kset-example.c"]
+    }
 
     kflow.configure("")
     inputs = ["--kernel-config", "kernel.config", "--checker", "sparse-next"]

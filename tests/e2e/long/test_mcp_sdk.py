@@ -65,6 +65,10 @@ def test_the_sdks_client(kflow, repo, mode, version):
     async def hear(progress, total, message):
         news.append(message)
 
+    async def a_span_with(condition):
+        sql = f"SELECT 1 FROM spans WHERE {condition}"
+        await asyncio.to_thread(wait_until, lambda: query(kflow, sql))
+
     async def use(client):
         assert client.protocol_version == version
         tools = {tool.name: tool for tool in (await client.list_tools()).tools}
@@ -82,11 +86,10 @@ def test_the_sdks_client(kflow, repo, mode, version):
         assert verdict.structured_content["WorthFuzzing"] is False
         assert news[0] == "flow patch-triage"
 
-        with pytest.raises(asyncio.TimeoutError):
-            slow = client.call_tool("echo", {"Text": "slow", "Milliseconds": 600_000})
-            await asyncio.wait_for(slow, 1)
-        sql = "SELECT 1 FROM spans WHERE error_code = 'cancelled'"
-        await asyncio.to_thread(wait_until, lambda: query(kflow, sql))
+        slow = asyncio.create_task(client.call_tool("echo", {"Text": "", "Milliseconds": 600_000}))
+        await a_span_with("name = 'echo' AND finished IS NULL")
+        slow.cancel()
+        await a_span_with("error_code = 'cancelled'")
 
     async def connect():
         async with Client(program, mode=mode) as client:
