@@ -114,7 +114,7 @@ static bool open_database(kf_store *store, GError **error)
 	 */
 	return run_script(store,
 			  "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;"
-			  "PRAGMA recursive_triggers = ON; PRAGMA temp_store = MEMORY",
+			  "PRAGMA recursive_triggers = ON",
 			  error) &&
 	       bring_up_to_date(store, error);
 }

@@ -37,7 +37,7 @@ def samples():
 
 def runs():
     start = int(time.time() * 1e6) - RUNS * 60_000_000
-    for n in range(RUNS):
+    for n in range(1, RUNS + 1):
         outputs = json.dumps({"WorthFuzzing": n % 2 == 0, "Count": n, "Reasoning": "why " * 100})
         yield f"run-{n:05}", f"flow-{n % 5}", start + n * 60_000_000, outputs
 
@@ -52,7 +52,8 @@ def stocked(tmp_path_factory):
             store.execute("CREATE TEMP TABLE samples (text)")
             store.executemany("INSERT INTO samples VALUES (?)", samples())
             store.executemany(
-                "INSERT INTO runs (id, flow, status, started, outputs) VALUES (?, ?, 'finished', ?, ?)",
+                "INSERT INTO runs (id, flow, status, started, outputs) "
+                "VALUES (?, ?, 'finished', ?, ?)",
                 runs(),
             )
             store.execute(SPANS, {"each": SPANS_EACH})
@@ -63,16 +64,16 @@ def stocked(tmp_path_factory):
 @pytest.mark.parametrize(
     ("args", "expected", "limit"),
     [
-        ("runs", "run-09999", 0.1),
+        ("runs", "run-10000", 0.1),
         ("runs --flow flow-1 --until 3d", "flow-1", 0.1),
         ("runs --output Count=7", "run-00007", 0.1),
         ("show run-05000", "net/file_5000_99.c", 0.1),
         ("show run-05000 50", "static int f(void)", 0.1),
         ("diff run-00001 run-05000", "They part", 0.1),
         ("runs net/file_17_42.c", "run-00017", 0.3),
-        ("runs name19000*", "ID", 0.3),
-        ("runs static", "run-09999", 0.3),
-        ("runs struct_sk_buff return", "run-09999", 0.3),
+        ("runs name1*", "run-10000", 0.3),
+        ("runs static", "run-10000", 0.3),
+        ("runs struct_sk_buff return", "results.Contents", 0.3),
         ("runs static --output Count=7", "run-00007", 0.3),
         ("runs static --flow flow-1 --until 3d", "flow-1", 0.3),
     ],

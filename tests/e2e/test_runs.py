@@ -204,7 +204,8 @@ def test_the_manual_has_every_column_and_its_queries_work(kflow):
         kflow,
         """
         outputs: [WorthFuzzing]
-        steps: [{agent: a, prompt: l2tp_tunnel_register, tools: [echo], results: {WorthFuzzing: bool}}]
+        steps:
+          - {agent: a, prompt: l2tp_tunnel_register, tools: [echo], results: {WorthFuzzing: bool}}
         """,
     )
     with StandIn([Call("echo", Text="attach"), Call("set-results", WorthFuzzing=True)]) as model:

@@ -75,7 +75,8 @@ def test_the_failure_in_control_flow(kflow, steps, text):
 def test_following_ends_when_the_run_dies(kflow):
     flow = write_flow(
         kflow,
-        "steps: [{action: add, with: {A: 1}}, {action: echo, with: {Text: x, Milliseconds: 600000}}]",
+        "steps: [{action: add, with: {A: 1}}, "
+        "{action: echo, with: {Text: x, Milliseconds: 600000}}]",
     )
     with kflow.start("run", flow, "--id", "r") as run:
         try:
@@ -141,11 +142,11 @@ def test_every_view_fits_the_width_and_is_harmless(kflow):
     run_agent(kflow, "b", [text, "mistake"])
     kflow("run", write_flow(kflow, ECHO), "--text", "-", stdin=text)
     views = [["runs", "needle"], ["show", "a"], ["show", "a", 4], ["show", "last", "-f"]]
-    for args in [*views, ["diff", "a", "b"]]:
+    for args in [*views, ["diff", "a", "b"], ["diff", "b", "last"]]:
         plain = re.sub("\x1b\\[[0-9;]*m", "", on_terminal(kflow, *args, env={"COLUMNS": "50"}))
         for line in plain.splitlines():
             width = sum(1 + (unicodedata.east_asian_width(c) == "W") for c in line)
-            assert width <= 50 or re.match(" {4}[-+ ]", line) and args[0] == "diff", line
+            assert width <= 50, line
         in_json = on_terminal(kflow, *args, "--json")
         assert in_json.isascii() and not set(plain + in_json) & set("\x1b\x07\x9b\u202e")
 

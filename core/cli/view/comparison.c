@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/duration.h"
+#include "base/text.h"
 #include "cli/view/view.h"
 #include "workspace/diff/hunks.h"
 
@@ -78,14 +79,22 @@ static void print_totals(const json_t *comparison)
 	}
 }
 
+/* VALUE may be NULL. */
 static GBytes *as_lines(const json_t *value)
 {
-	g_autofree char *dumped = json_is_string(value) ? NULL : kf_json_dump_pretty(value);
-	GString *text = g_string_new(dumped ?: json_string_value(value));
+	char *text = NULL;
+	size_t size = 0;
+	FILE *out = open_memstream(&text, &size);
+	g_autofree char *dumped = json_is_string(value) ? NULL : kf_json_dump(value);
 
-	if (value)
-		g_string_append_c(text, '\n');
-	return g_string_free_to_bytes(text);
+	if (!out)
+		g_error("out of memory");
+	if (json_object_size(value) || json_array_size(value))
+		kf_view_members(out, 0, value);
+	else if (value)
+		fprintf(out, "%s\n", dumped ?: json_string_value(value));
+	fclose(out);
+	return g_bytes_new_take(text, size);
 }
 
 static void print_hunks(const json_t *old_value, const json_t *new_value, bool in_full)
@@ -94,19 +103,16 @@ static void print_hunks(const json_t *old_value, const json_t *new_value, bool i
 	g_autoptr(GBytes) new = as_lines(new_value);
 	g_autoptr(GString) hunks = g_string_new(NULL);
 	g_autoptr(GError) error = NULL;
-	const char *rest;
 
 	if (!kf_hunks_print(hunks, old, new, NULL, &error))
-		g_string_assign(hunks, error->message);
-	rest = hunks->str;
-	for (size_t i = 0; *rest && (in_full || i < SHORT_DIFF_LINES); i++) {
-		rest = strchrnul(rest, '\n');
-		rest += *rest != '\0';
-	}
+		kf_warn("%s", error->message);
 
-	g_autofree char *shown = g_strndup(hunks->str, rest - hunks->str);
-	kf_view_text(stdout, 4, shown);
-	if (*rest)
+	g_auto(GStrv) lines = g_strsplit(hunks->str, "\n", in_full ? -1 : SHORT_DIFF_LINES + 1);
+	char **line = lines;
+
+	for (; *line && line[1]; line++)
+		kf_view_hunk_line(stdout, 4, *line);
+	if (*line && **line)
 		kf_view_line(KF_DIM, "    ... --all shows the rest");
 }
 

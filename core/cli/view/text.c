@@ -113,11 +113,33 @@ static void print_wrapped(FILE *out, unsigned indent, const char *line, size_t w
 	} while (*line);
 }
 
+static size_t width_after(FILE *out, unsigned indent)
+{
+	size_t known = kf_view_known_width(out);
+
+	return known ? MAX(known, indent + NARROWEST_TEXT) - indent : G_MAXSIZE;
+}
+
+void kf_view_hunk_line(FILE *out, unsigned indent, const char *line)
+{
+	g_autofree char *safe = kf_text_printable(line);
+	const char *style = diff_style(safe, "", true) ?: KF_PLAIN, *rest = safe + (*safe != '\0');
+
+	do {
+		const char *end = break_of(rest, width_after(out, indent + 1));
+
+		fprintf(out, "%*s", indent, "");
+		kf_view_paint(out, style, safe, *safe != '\0');
+		kf_view_paint(out, style, rest, end - rest);
+		fputc('\n', out);
+		rest = end;
+	} while (*rest);
+}
+
 void kf_view_text(FILE *out, unsigned indent, const char *text)
 {
 	g_autofree char *safe = kf_text_printable(text);
-	size_t known = kf_view_known_width(out);
-	size_t width = known ? MAX(known, indent + NARROWEST_TEXT) - indent : G_MAXSIZE;
+	size_t width = width_after(out, indent);
 	const char *style = NULL;
 
 	for (char *line = safe, *next; *line; line = next) {

@@ -47,17 +47,17 @@ void kf_view_value(FILE *out, unsigned indent, const char *name, const json_t *v
 		return;
 	}
 	kf_view_members(out, indent + INDENT, value);
-	for (size_t i = 0; i < json_array_size(value); i++) {
-		g_autofree char *number = g_strdup_printf("%zu", i + 1);
-
-		kf_view_value(out, indent + INDENT, number, json_array_get(value, i));
-	}
 }
 
-void kf_view_members(FILE *out, unsigned indent, const json_t *object)
+void kf_view_members(FILE *out, unsigned indent, const json_t *whole)
 {
-	kf_json_each_member(value, object)
+	kf_json_each_member(value, whole)
 		kf_view_value(out, indent, kf_json_key(value), value);
+	for (size_t i = 0; i < json_array_size(whole); i++) {
+		g_autofree char *number = g_strdup_printf("%zu", i + 1);
+
+		kf_view_value(out, indent, number, json_array_get(whole, i));
+	}
 }
 
 char *kf_view_brief(const json_t *object)

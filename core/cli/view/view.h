@@ -5,10 +5,12 @@
 
 /* Lines of text, wrapped to a known width. Diffs, code and logs are coloured on a terminal. */
 void kf_view_text(FILE *out, unsigned indent, const char *text);
+/* A line of a diff that is only to be read, and so is wrapped, with its mark on each piece. */
+void kf_view_hunk_line(FILE *out, unsigned indent, const char *line);
 /* "Name: value". Text of several lines, lists and objects go below the name, indented. */
 void kf_view_value(FILE *out, unsigned indent, const char *name, const json_t *value);
-/* The same for each member. */
-void kf_view_members(FILE *out, unsigned indent, const json_t *object);
+/* The same for each member of an object or a list. */
+void kf_view_members(FILE *out, unsigned indent, const json_t *whole);
 /* "Name=value ..." with the short values first, and only the start of long ones. Not printable. */
 char *kf_view_brief(const json_t *object);
 
