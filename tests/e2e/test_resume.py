@@ -266,3 +266,16 @@ def test_a_fork_takes_a_new_role_from_the_config_file(kflow):
         kflow.configure(f"models: {{default: '{model.spec}'}}")
         kflow("fork", "w", "9")
     assert len(model.requests) == 1
+
+
+def test_a_role_without_a_model_stays_so_when_resumed(kflow):
+    flow = """
+        outputs: [A, B]
+        steps:
+          - {agent: a, model: spare, prompt: p, reply: A, without_model: [{set: {A: none}}]}
+          - {agent: b, prompt: p, reply: B}
+    """
+    with StandIn([QuotaSpent(), "Told."]) as model:
+        path = write_flow(kflow, flow)
+        kflow("run", path, "--id", "w", "--model", f"core={model.spec}", status=3)
+        assert resume(kflow, "--model", model.spec) == {"A": "none", "B": "Told."}
