@@ -47,6 +47,7 @@ typedef struct {
 	json_t *spans, *span;
 	const struct label *field;
 	GString *text;
+	size_t trailer_at;        /* in the text; it is the real one if no field or row follows */
 	bool labels_end_in_blank; /* as they do until an editor trims the lines */
 	bool wants_duration, has_ended, has_gap;
 } reader;
@@ -103,6 +104,7 @@ static void end_field(reader *page)
 		json_object_set_new(page->span, page->field->name,
 				    kf_json_text(text + strspn(text, "\n"), -1));
 	page->field = NULL;
+	page->has_ended = false;
 	g_string_truncate(page->text, 0);
 }
 
@@ -179,18 +181,19 @@ static bool take_heading(reader *page, const char *line)
 				       groups[MINUTE], *groups[SECOND] ? groups[SECOND] : ":00"),
 			  "Duration", 0);
 	json_array_append_new(page->spans, page->span);
-	page->has_ended = false;
 	take_duration(page, groups[REST]);
 	return true;
 }
 
 static void take_line(reader *page, const char *line)
 {
-	if (take_heading(page, line) || !page->span || page->has_ended)
+	if (take_heading(page, line) || !page->span)
 		return;
-	if (g_regex_match(page->trailer, line, 0, NULL))
+	if (!page->has_ended && g_regex_match(page->trailer, line, 0, NULL)) {
 		page->has_ended = true;
-	else if (page->wants_duration)
+		page->trailer_at = page->text->len;
+	}
+	if (page->wants_duration)
 		take_duration(page, line);
 	else if (!take_label(page, line))
 		g_string_append_printf(page->text, "%s\n", line);
@@ -222,12 +225,15 @@ json_t *kf_page_read(const char *text, GError **error)
 		text += *text == '\r';
 		text += *text == '\n';
 	}
+
+	bool is_whole = page.has_ended;
+	g_string_truncate(page.text, page.trailer_at);
 	end_field(&page);
 
 	if (page.has_gap || !page.span)
 		kf_fail(error, KF_ERROR_INPUT, "the page lacks its span %zu; copy all of it",
 			json_array_size(page.spans));
-	else if (!page.has_ended)
+	else if (!is_whole)
 		kf_fail(error, KF_ERROR_INPUT,
 			"the page is cut off in or after span %zu; copy it down to 'LLM Calls Summary'",
 			json_array_size(page.spans) - 1);

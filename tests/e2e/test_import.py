@@ -8,7 +8,7 @@ from support.flows import query, statuses, write_flow
 
 TREE = [
     (0, "flow", "flow", {"Args": {"Word": "hello"}, "Results": {"Count": 3, "Answer": "Three."}}),
-    (1, "agent", "adder", {"Prompt": "Add.\n\nResults:\n1/1 2026/01/01 10:00 tool no", "Reply": "Three."}),
+    (1, "agent", "adder", {"Prompt": "Add.\nLLM Calls Summary:\nResults:\n1/1 2026/01/01 10:00 tool no", "Reply": "Three."}),
     (2, "llm", "adder", {"Model": "m", "Error": "busy"}),
     (2, "llm", "adder", {"Model": "m", "InputTokens": 10, "OutputTokens": 2, "Thoughts": "Hm é."}),
     (2, "tool", "append", {"Args": {"File": "log", "Line": "x"}, "Results": {"Content": "x\n"}}),
