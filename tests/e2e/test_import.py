@@ -8,7 +8,7 @@ from support.flows import query, statuses, write_flow
 
 TREE = [
     (0, "flow", "flow", {"Args": {"Word": "hello"}, "Results": {"Count": 3, "Answer": "Three."}}),
-    (1, "agent", "adder", {"Prompt": "Add.\nLLM Calls Summary:\nResults:\n1/1 2026/01/01 10:00 tool no", "Reply": "Three."}),
+    (1, "agent", "adder", {"Prompt": "Add.\n\nReply:\nResults: \nnone", "Reply": "Three."}),
     (2, "llm", "adder", {"Model": "m", "Error": "busy"}),
     (2, "llm", "adder", {"Model": "m", "InputTokens": 10, "OutputTokens": 2, "Thoughts": "Hm é."}),
     (2, "tool", "append", {"Args": {"File": "log", "Line": "x"}, "Results": {"Content": "x\n"}}),
@@ -78,6 +78,13 @@ def test_every_form_gives_the_same_spans(kflow, text):
         "/adder",
         *(f"/adder/turn-{key}" for key in ("1-failed", "1", "1.1", "1.2", "2")),
     ]
+
+
+def test_a_prompt_may_quote_a_page(kflow):
+    prompt = "1/1 2026/01/01 10:00 tool no\nLLM Calls Summary:\nmore"
+    spans = [SPANS[0], SPANS[1] | {"Prompt": prompt}]
+    take_in(kflow, as_page(spans))
+    assert kflow.spans() == spans
 
 
 def test_a_span_may_come_twice_or_never_end(kflow):

@@ -16,7 +16,8 @@ def test_a_sandboxed_command_can_be_repeated(kflow, repo):
         "Command": ["sh", "/in/d/run.sh", AWKWARD, "", "O=/out"],
         "Env": {"V": "a b"},
         "Files": {
-            "d/run.sh": '#!/bin/sh\n{ cat a.c /in/data; printf "%s|" "$V" "$1" "$2"; } >"${3#O=}/r"',
+            "d/run.sh": "#!/bin/sh\n{ cat a.c /in/data\n"
+            'printf "%s|" "$V" "$1" "$2"; } >"${3#O=}/r"',
             "data": "/src %s stays\n",
         },
         "Read": ["r"],
