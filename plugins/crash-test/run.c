@@ -7,7 +7,8 @@
 /* Seconds for killed processes to go. syzbot's kernels take up to 286 s to report a hung task. */
 #define PATIENCE 60
 #define PATIENCE_FOR_HANG 300
-#define SLACK 60
+/* A guest's clock can fall far behind on a busy host, and the supervisor goes by it. */
+#define SLACK(SECONDS) (300 + (SECONDS) / 2)
 #define TAIL_SIZE 2000
 
 /* Only what surely opens a report. Any other is found in the console once the time is up. */
@@ -46,8 +47,8 @@ static json_t *boot_and_run(const attempt *self)
 		text_of(setup, "Cmdline"), "Files", program(self, "repro", "ReproLayer"),
 		program(self, "supervisor", "SupervisorLayer"), "Command", "./supervisor",
 		"./repro", json_sprintf("%" JSON_INTEGER_FORMAT, seconds),
-		json_sprintf("%d", patience), "Time", seconds + patience + SLACK, "Linger", 1,
-		"Quiet", 5, "StopOn", stop_on);
+		json_sprintf("%d", patience), "Time", seconds + patience + SLACK(seconds), "Linger",
+		1, "Quiet", 5, "StopOn", stop_on);
 
 	for (size_t i = 0; i < json_array_size(modules); i++)
 		json_array_append_new(

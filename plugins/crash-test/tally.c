@@ -74,12 +74,24 @@ static bool is_new_at_boot(const trial *self, const json_t *crash)
 	       !is_same_crash(crash, json_object_get(self->baseline, "BootCrash"));
 }
 
+/* On a busy host, a sound kernel now and then stalls while booting. Only a second time counts. */
+static bool is_excused(const json_t *tally, const json_t *attempt)
+{
+	return g_str_equal(text_of(attempt, "Outcome"), "boot-failed") &&
+	       !*text_of(json_object_get(attempt, "BootCrash"), "Title") &&
+	       !count_of(tally, "Excused");
+}
+
 static void add_attempt(const trial *self, const json_t *attempt)
 {
 	const json_t *crash = json_object_get(attempt, "Crash");
 	const json_t *boot_crash = json_object_get(attempt, "BootCrash");
 	const char *outcome = text_of(attempt, "Outcome");
 
+	if (is_excused(self->tally, attempt)) {
+		count(self->tally, "Excused");
+		return;
+	}
 	count(self->tally, "Attempts");
 	keep_first(self->tally, "BootCrash", boot_crash);
 	if (is_hit(self, crash, false))

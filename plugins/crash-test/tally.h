@@ -3,6 +3,7 @@
  * of attempts to the next:
  *
  *   Attempts, Hits  how many there were, and how many showed the crash under study
+ *   Excused         1 if a boot failed without a report, and was not counted
  *   Crashes         the hits, one for each title
  *   Other           the first crash that was no hit
  *   BootCrash       what the kernel reported while booting

@@ -16,6 +16,8 @@ static void say_count(GString *text, const char *kernel, const json_t *tally)
 		g_string_append_printf(text, ": %s\n", text_of(first_hit(tally), "Title"));
 	else
 		g_string_append(text, ".\n");
+	if (count_of(tally, "Excused"))
+		g_string_append(text, "One boot failed without a report, and is not counted.\n");
 }
 
 static void say_output(GString *text, const json_t *attempt)

@@ -78,6 +78,14 @@ def test_what_is_never_fixed(kflow):
     assert "no hit" in unfounded["error"]
 
 
+def test_one_stalled_boot_is_made_up_for_and_two_are_not(kflow):
+    stalled = {"Outcome": "boot-failed", "BootCrash": {"Title": "", "Report": "Booting"}}
+    attempts = iter([stalled, CLEAN, CLEAN])
+    once = trial(kflow, lambda n: next(attempts), Baseline=baseline())
+    assert once["Verdict"] == "fixed" and "0 of 2 attempts.\nOne boot failed" in once["Details"]
+    assert trial(kflow, lambda n: stalled, Baseline=baseline())["Verdict"] == "boot-failed"
+
+
 def test_an_old_warning_at_boot_is_no_fault_and_a_failing_reproducer_is_mentioned(kflow):
     attempt = CLEAN | {"BootCrash": WARNING, "ExitCode": 1, "Output": "open: No such file\n"}
     done = trial(kflow, lambda n: attempt, Baseline=baseline() | {"BootCrash": WARNING})

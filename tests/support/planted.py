@@ -7,6 +7,8 @@ DEMO = ROOT / "docs" / "demo" / "repair"
 DRIVER = "drivers/misc/notepad.c"
 LOOPING_REPRO = (DEMO / "repro.c").read_text()
 USE_AFTER_FREE = "KASAN: use-after-free Read in notepad_peek"
+FREE = "\tkfree(note);\n"
+FORGET_NOTE = {DRIVER: (FREE, FREE + "\tnote = NULL;\n")}
 
 # One bad patch serves for many, to save builds: the kernel's command line says what it does.
 IOCTL = "static long notepad_ioctl(struct file *file, unsigned int cmd, unsigned long arg)\n{\n"

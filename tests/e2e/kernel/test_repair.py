@@ -25,7 +25,7 @@ def repair(planted, script, *options, repro=None):
 
 
 def prompts(planted):
-    return [span["Prompt"] for span in planted.spans("coder")]
+    return [span["Prompt"] for span in planted.spans("coder") if span["Type"] == "agent"]
 
 
 @pytest.fixture

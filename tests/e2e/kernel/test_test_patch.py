@@ -4,10 +4,17 @@ import re
 
 import pytest
 from support.crashes import USE_AFTER_FREE as ANOTHER_REPORT
-from support.planted import DEMO, DRIVER, LOOPING_REPRO, USE_AFTER_FREE, Planted, program
+from support.planted import (
+    DEMO,
+    DRIVER,
+    FORGET_NOTE,
+    FREE,
+    LOOPING_REPRO,
+    USE_AFTER_FREE,
+    Planted,
+    program,
+)
 
-FREE = "\tkfree(note);\n"
-FORGET_NOTE = {DRIVER: (FREE, FREE + "\tnote = NULL;\n")}
 # An attempt ends with its crash, so where one is due it costs nothing to allow for a slow machine.
 AMPLE = 300
 
