@@ -71,7 +71,7 @@ def stocked(tmp_path_factory):
         ("show run-05000 50", "static int f(void)", 0.1),
         ("diff run-00001 run-05000", "They part", 0.1),
         ("runs net/file_17_42.c", "run-00017", 0.3),
-        ("runs name1*", "run-10000", 0.3),
+        ("runs name190*", "results.Contents", 0.3),
         ("runs static", "run-10000", 0.3),
         ("runs struct_sk_buff return", "results.Contents", 0.3),
         ("runs static --output Count=7", "run-00007", 0.3),
