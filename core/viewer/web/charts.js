@@ -26,9 +26,12 @@ function turnChart(trace, title, turns, series) {
   for (let i = 0; i < turns.length; i += perColumn) {
     columns.push(turns.slice(i, i + perColumn).sort((a, b) => heightOf(b) - heightOf(a))[0]);
   }
-  const describe = (turn) => [`${turn.name}, ${labelOf(turn)}`,
-    ...series.map(([name, , valueOf]) => `${name}: ${format.exact(valueOf(turn) ?? 0)}`)].join('\n');
-  const column = (turn, i) => el(i && columns[i - 1].up !== turn.up ? 'a.apart' : 'a',
+  const describe = (turn) => [
+    `${turn.name}, ${labelOf(turn)}`,
+    ...series.map(([name, , valueOf]) => `${name}: ${format.exact(valueOf(turn) ?? 0)}`),
+  ].join('\n');
+  const startsAgent = (i) => perColumn === 1 && i > 0 && columns[i - 1].up !== columns[i].up;
+  const column = (turn, i) => el(startsAgent(i) ? 'a.apart' : 'a',
     { href: trace.link(turn), title: describe(turn), tabIndex: -1 },
     series.map(([, colour, valueOf]) =>
       el(`.${colour}`, { style: { height: percent(valueOf(turn) ?? 0, top) } })));
@@ -40,5 +43,6 @@ function turnChart(trace, title, turns, series) {
 }
 
 function meter(label, part, whole, colour) {
-  return el('.meter', label, el('.track', el(`.${colour}`, { style: { width: percent(part, whole) } })));
+  const style = { width: percent(part, whole) };
+  return el('.meter', label, el('.track', el(`.${colour}`, { style })));
 }

@@ -1,10 +1,8 @@
 // One span in full. SPAN is its node in the trace, and FULL has its long columns.
 
 const OPENED_FILE_SIZE = 2e6;
-
-function fold(title, content, open) {
-  return el('details', { open }, el('summary', title), content);
-}
+// Longer instructions and arguments start folded, so that they do not bury what came of them.
+const OPENED_INPUT_SIZE = 1500;
 
 function save(name, content) {
   const href = URL.createObjectURL(new Blob([content], { type: 'application/octet-stream' }));
@@ -43,7 +41,9 @@ function tokenFacts(span) {
 function callsView(trace, turn) {
   const siblings = turn.up?.children ?? [];
   const calls = [];
-  for (let i = siblings.indexOf(turn) + 1; siblings[i]?.type === 'tool'; i++) calls.push(siblings[i]);
+  for (let i = siblings.indexOf(turn) + 1; siblings[i]?.type === 'tool'; i++) {
+    calls.push(siblings[i]);
+  }
   return calls.length > 0 && section('Calls', facts(calls.map((call) => [
     el(hasFailed(call) ? 'a.bad' : 'a', { href: trace.link(call) }, call.name),
     el('code', call.gist ?? ''),
@@ -67,16 +67,18 @@ function spanHeading(trace, span, full) {
 }
 
 function detailsView(trace, span, full) {
-  const part = (title, value, open = true) =>
-    !isEmpty(value) && el('section', fold(el('h2', title), valueView(value), open));
-  const isWanted = (text) => Boolean(searchPattern() && searchPattern().test(text));
+  const part = (title, value, limit = Infinity) => {
+    if (isEmpty(value)) return false;
+    const content = el('', valueView(value));
+    const open = sizeOf(value) < limit || Boolean(content.querySelector('mark'));
+    return el('section', fold(el('h2', title), content, open));
+  };
   return [
     spanHeading(trace, span, full),
     full.error && el('section.ending.failed', el('h2', 'Error'), textView(full.error)),
-    part('Instruction', full.instruction,
-      full.instruction?.length < 1000 || isWanted(full.instruction)),
+    part('Instruction', full.instruction, OPENED_INPUT_SIZE),
     part('Prompt', full.prompt),
-    part('Arguments', full.args),
+    part('Arguments', full.args, full.results ? OPENED_INPUT_SIZE : Infinity),
     part('Thoughts', full.thoughts),
     part('Reply', full.reply),
     part('Results', full.results),

@@ -27,6 +27,7 @@ function el(selector, ...children) {
 
 const button = (label, onclick, title = '') => el('button', { onclick, title }, label);
 const section = (title, ...content) => el('section', el('h2', title), content);
+const fold = (title, content, open) => el('details', { open }, el('summary', title), content);
 const statusPill = (status) => el('span', { className: `pill ${status}` }, status);
 
 // PAIRS are [name, value]. Those with no value are left out.
@@ -74,6 +75,8 @@ function groupBy(items, keyOf) {
 const format = {
   duration(microseconds) {
     const seconds = Math.round(microseconds / 1e6);
+    // As in an import whose source gave only minutes.
+    if (!microseconds) return '—';
     if (microseconds < 9950) return `${(microseconds / 1e3).toFixed(1)} ms`;
     if (microseconds < 999500) return `${Math.round(microseconds / 1e3)} ms`;
     if (seconds < 60) return `${(microseconds / 1e6).toFixed(1)} s`;
@@ -82,7 +85,8 @@ const format = {
   },
   short(count) {
     if (count < 1e3) return String(Math.round(count));
-    return count < 999950 ? `${+(count / 1e3).toFixed(1)}k` : `${+(count / 1e6).toFixed(2)}M`;
+    const [unit, letter] = count < 999500 ? [1e3, 'k'] : [1e6, 'M'];
+    return `${+(count / unit).toPrecision(3)}${letter}`;
   },
   exact: (count) => String(count).replace(/\B(?=(\d{3})+$)/g, ','),
   count: (count, noun) => `${format.exact(count)} ${noun}${count === 1 ? '' : 's'}`,

@@ -1,6 +1,8 @@
 // What a run opens on: how it ended, what went wrong on the way, and what it cost.
 
 const PROBLEMS_SHOWN = 8;
+// The shortest of the long outputs. More would push the rest of the overview out of sight.
+const OUTPUTS_UNFOLDED = 2;
 const ENDINGS = {
   failed: 'Failed in',
   running: 'Now in',
@@ -22,10 +24,14 @@ function endingView(trace) {
 
 function outputsView({ outputs }) {
   const [verdicts, others] = splitOutputs(outputs);
+  const isLong = ([, value]) => briefly(value) === undefined;
+  const long = others.filter(isLong).sort(([, a], [, b]) => sizeOf(a) - sizeOf(b));
   return !isEmpty(outputs) && el('section.outputs',
     el('.verdicts', verdicts.map(([name, value]) =>
-      el('.verdict', el('span.quiet', name), el('b', briefly(value))))),
-    membersView(Object.fromEntries(others), 0));
+      el(name === 'Verdict' ? '.verdict.main' : '.verdict',
+        el('span.quiet', name), el('b', briefly(value))))),
+    membersView(Object.fromEntries(others.filter((member) => !isLong(member))), 0),
+    long.map(([name, value], i) => fold(el('h3', name), valueView(value), i < OUTPUTS_UNFOLDED)));
 }
 
 // Errors that the run got over, the most frequent first.

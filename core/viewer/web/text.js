@@ -34,7 +34,8 @@ function foldedLines(from, to, draw) {
   const more = el('button.more', label);
   more.onclick = () => {
     const rest = foldedLines(next, to, draw);
-    more.replaceWith(...(to > from ? [...draw(from, next), ...rest] : [...rest, ...draw(next, from)]));
+    if (to > from) more.replaceWith(...draw(from, next), ...rest);
+    else more.replaceWith(...rest, ...draw(next, from));
   };
   return [more];
 }

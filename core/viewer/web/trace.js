@@ -1,6 +1,8 @@
 // A run's spans as a tree, and what can be worked out from them.
 
 const KINDS = { model: 'Model', build: 'Build', vm: 'VM', tool: 'Tools', other: 'Between steps' };
+// Actions that are steps of the flow itself, also when nothing ran inside them.
+const CONTROLS = ['If', 'Try', 'Catch'];
 
 const hasFailed = (span) => Boolean(span.error) && span.error_code !== 'cancelled';
 const tokensOut = (span) => (span.output_tokens ?? 0) + (span.thinking_tokens ?? 0);
@@ -12,7 +14,7 @@ const passesOn = (span, child) => child.error && span.error?.includes(child.erro
 function kindOf(span) {
   if (span.type === 'llm') return 'model';
   if (span.sandbox) return span.has_console ? 'vm' : 'build';
-  const isCall = span.type === 'tool' || span.type === 'action';
+  const isCall = span.type === 'tool' || (span.type === 'action' && !CONTROLS.includes(span.name));
   return isCall && !span.children.length ? 'tool' : undefined;
 }
 
@@ -78,6 +80,7 @@ class Trace {
       span.end = Math.max(span.started, span.finished ?? (this.isRunning ? now : 0));
       span.kind = kindOf(span);
       span.errorsBelow = 0;
+      span.longestBelow = undefined;
       span.tokens = tokensOf(span);
     }
     for (const span of [...this.spans].reverse()) {

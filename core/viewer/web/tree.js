@@ -3,8 +3,10 @@
 const ROW_HEIGHT = 24;
 const SPARE_ROWS = 10;
 const DEEPEST_INDENT = 14;
-// In a run of more spans, agents start folded.
-const UNFOLDED_UP_TO = 150;
+const MOST_BARS_IN_A_ROW = 40;
+// A larger run starts with its called flows folded, unless they ask a model. Larger still, agents.
+const FLOWS_UNFOLDED_UP_TO = 40;
+const AGENTS_UNFOLDED_UP_TO = 150;
 
 class Tree {
   #trace;
@@ -23,7 +25,9 @@ class Tree {
   constructor(trace, select) {
     this.#trace = trace;
     this.#select = select;
-    if (trace.spans.length > UNFOLDED_UP_TO) this.#foldWhere((span) => span.type === 'agent');
+    const size = trace.spans.length;
+    this.#foldWhere((span) => (span.type === 'agent' && size > AGENTS_UNFOLDED_UP_TO) ||
+      (span.type === 'flow' && span.up && !span.tokens && size > FLOWS_UNFOLDED_UP_TO));
     this.#unfoldAbove(trace.culprit);
     this.#scroller.onscroll = () => this.#draw();
     new ResizeObserver(() => this.#draw()).observe(this.#scroller);
@@ -141,12 +145,21 @@ class Tree {
       this.#label(span),
       el('span.number.quiet', span.tokens > 0 && format.short(span.tokens)),
       el('span.number', status === 'unfinished' ? '—' : format.duration(span.duration)),
-      el('.lane', this.#bar(span, range)));
+      el('.lane', [span, ...this.#longestHidden(span)].map((each) => this.#bar(each, range))));
+  }
+
+  // A folded row still shows what its time went to.
+  #longestHidden(span) {
+    if (!this.#folded.has(span.seq)) return [];
+    span.longestBelow ??= walk(span.children).filter((below) => below.kind)
+      .sort((a, b) => b.duration - a.duration).slice(0, MOST_BARS_IN_A_ROW).reverse();
+    return span.longestBelow;
   }
 
   #label(span) {
     const isFolded = this.#folded.has(span.seq);
-    const note = printable((span.isOrigin ? span.error : span.outcome ?? span.gist) ?? '');
+    const gist = span.kind && span.gist;
+    const note = printable(span.isOrigin ? span.error : span.outcome ?? gist ?? '');
     const onclick = (event) => {
       event.preventDefault();
       this.#toggle(span);
@@ -165,7 +178,9 @@ class Tree {
   #bar(span, { started, end }) {
     const left = clamp(span.started, started, end) - started;
     const right = clamp(span.end, started, end) - started;
-    const style = { left: percent(left, end - started), width: percent(right - left, end - started) };
-    return span.end >= started && span.started <= end && el(`.bar.${span.kind ?? 'other'}`, { style });
+    const whole = end - started;
+    const style = { left: percent(left, whole), width: percent(right - left, whole) };
+    return span.end >= started && span.started <= end &&
+      el(`.bar.${span.kind ?? 'other'}`, { style });
   }
 }

@@ -7,6 +7,8 @@ const isObject = (value) => typeof value === 'object' && value && !Array.isArray
 const isEmpty = (value) => value === undefined || value === null || value === '' ||
   (typeof value === 'object' && !Object.keys(value).length);
 
+const sizeOf = (value) => JSON.stringify(value).length;
+
 // The value in a few words, or undefined if it does not fit in WIDTH characters.
 function briefly(value, width = 100) {
   if (isEmpty(value)) return '—';
@@ -23,7 +25,7 @@ function membersView(object, depth) {
     facts(members.filter(isBrief).map(([name, value]) =>
       [name, el('code', marked(briefly(value)))])),
     members.filter((member) => !isBrief(member)).map(([name, value]) =>
-      [el('h3', name), valueView(value, depth + 1)]),
+      [el('h3', name), el(isObject(value) ? '.nested' : '', valueView(value, depth + 1))]),
   ];
 }
 
@@ -51,6 +53,7 @@ function valueView(value, depth = 0) {
 function splitOutputs(outputs) {
   const members = Object.entries(isObject(outputs) ? outputs : {})
     .sort(([a], [b]) => (b === 'Verdict') - (a === 'Verdict'));
-  const isVerdict = ([, value]) => !isEmpty(value) && typeof value !== 'object' && briefly(value, 24);
+  const isVerdict = ([, value]) =>
+    !isEmpty(value) && typeof value !== 'object' && briefly(value, 24);
   return [members.filter(isVerdict), members.filter((member) => !isVerdict(member))];
 }

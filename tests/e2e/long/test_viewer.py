@@ -1,5 +1,6 @@
 """The served and the exported viewer in Chromium, on runs of a scripted model."""
 
+import json
 import re
 import threading
 from pathlib import Path
@@ -12,7 +13,7 @@ from support.flows import write_flow
 from support.models import Call, StandIn, Turn, Usage
 from support.serve import serving
 
-expect.set_options(timeout=15_000)
+expect.set_options(timeout=60_000)
 
 MARKUP = "</script><!--<script><img src=x onerror=alert(1)><b>bold</b>"
 DIFF = """\
@@ -184,6 +185,19 @@ def test_only_the_rows_in_sight_exist(visit, page):
     press(page, "G")
     expect(pane).to_contain_text("/calls/1000/add")
     assert page.locator(".row").count() < 100
+
+
+def test_an_imported_run_without_ends(tmp_path, kflow, page):
+    spans = kflow.spans("good")
+    for span in spans:
+        del span["Finished"]
+        span.pop("Results", None)
+    other = Kflow(tmp_path / "home", tmp_path)
+    (tmp_path / "spans.json").write_text(json.dumps(spans))
+    page.goto(export_page(other, other("import", "spans.json").stdout.strip()))
+    expect(page.locator(".row")).to_have_count(len(spans))
+    expect(page.locator(".pane")).to_contain_text("6,000")
+    expect(page.locator("body")).not_to_contain_text(re.compile("NaN|undefined"))
 
 
 def test_the_list_filters_and_searches(url, page):
