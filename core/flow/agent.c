@@ -145,12 +145,37 @@ const kf_agent_tool *kf_agent_find_tool(const kf_agent *agent, const char *name)
 	return NULL;
 }
 
+static bool is_pattern(const kf_node *entry)
+{
+	return entry->text && g_str_has_suffix(entry->text, "*");
+}
+
+/* "PREFIX*" adds each tool that starts so, and that the agent does not have yet. */
+static void load_pattern(kf_block *block, const kf_node *entry, kf_agent *agent)
+{
+	g_autoptr(GError) error = NULL;
+	g_autofree char *prefix = g_strndup(entry->text, strlen(entry->text) - 1);
+	g_autoptr(GPtrArray) matches = kf_registry_match(block->loader->tools, prefix, &error);
+
+	if (!matches)
+		kf_mistake(block->mistakes, entry->place, "%s", error->message);
+	kf_each(const kf_tool, tool, matches) {
+		kf_node name = made_up_text(tool->name, entry->place);
+
+		if (!kf_agent_find_tool(agent, tool->name))
+			g_ptr_array_add(agent->tools, load_plugin_tool(block, &name));
+	}
+}
+
 static void load_tools(kf_block *block, const kf_node *node, kf_agent *agent, bool needed)
 {
 	const GPtrArray *entries = kf_node_list(kf_node_get(node, "tools"), block->mistakes);
 
 	agent->tools = kf_arena_list(block->arena);
 	kf_each(const kf_node, entry, entries) {
+		if (is_pattern(entry))
+			continue;
+
 		kf_agent_tool *tool = kf_node_get(entry, "agent")
 					      ? load_agent_tool(block, entry, agent, needed)
 					      : load_plugin_tool(block, entry);
@@ -160,6 +185,9 @@ static void load_tools(kf_block *block, const kf_node *node, kf_agent *agent, bo
 		else if (tool)
 			g_ptr_array_add(agent->tools, tool);
 	}
+	kf_each(const kf_node, entry, entries)
+		if (is_pattern(entry))
+			load_pattern(block, entry, agent);
 }
 
 static void expect_results(kf_block *block, kf_place place, kf_agent *agent, const json_t *results)

@@ -269,6 +269,24 @@ const kf_tool *kf_registry_find(const kf_registry *registry, const char *name, G
 	return NULL;
 }
 
+GPtrArray *kf_registry_match(const kf_registry *registry, const char *prefix, GError **error)
+{
+	g_autoptr(GPtrArray) tools = g_ptr_array_new();
+	g_autoptr(GPtrArray) matches = g_ptr_array_new();
+
+	if (!gather(registry, prefix, tools, error))
+		return NULL;
+	kf_each(kf_tool, tool, tools)
+		if (g_str_has_prefix(tool->name, prefix))
+			g_ptr_array_add(matches, tool);
+	if (!matches->len) {
+		kf_fail(error, KF_ERROR_INPUT, "no tool's name starts with '%s'", prefix);
+		return NULL;
+	}
+	g_ptr_array_sort(matches, by_tool_name);
+	return g_steal_pointer(&matches);
+}
+
 const GPtrArray *kf_registry_tools(const kf_registry *registry)
 {
 	g_autoptr(GError) error = NULL;

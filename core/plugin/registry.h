@@ -48,6 +48,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(kf_registry, kf_registry_free)
 
 /* Fails with KF_ERROR_INPUT, as in "unknown tool 'greper'; did you mean 'grepper'?". */
 const kf_tool *kf_registry_find(const kf_registry *registry, const char *name, GError **error);
+/* Those whose names start with PREFIX. Fails with KF_ERROR_INPUT if there are none. */
+GPtrArray *kf_registry_match(const kf_registry *registry, const char *prefix, GError **error);
 /* All kf_tool, sorted by name. This starts every configured MCP server. */
 const GPtrArray *kf_registry_tools(const kf_registry *registry);
 /* Only those of plugins. */

@@ -86,6 +86,18 @@ def test_an_agent_is_told_of_mistakes_and_crashes(kflow):
     assert codes == [("mistake",), ("mistake",), ("crashed",), (None,)]
 
 
+def test_an_agent_can_have_all_of_a_servers_tools(kflow):
+    flow = "steps: [{agent: a, prompt: Go., reply: Answer, tools: [%s]}]"
+    tools = "s__*, {tool: s__act, with: {how: well}}"
+    with StandIn(["Done."]) as model:
+        kflow.run(write_flow(kflow, flow % tools), "--model", model.spec)
+
+    offered = model.conversations[0].tools
+    assert list(offered) == ["s__act", "s__return", "s__text_count"]
+    assert offered["s__act"]["properties"] == {}
+    assert "starts with 't__'" in kflow("check", write_flow(kflow, flow % "t__*"), status=2).stderr
+
+
 def test_a_server_that_fails_is_started_again(kflow):
     faults = {
         "die": "out of luck",

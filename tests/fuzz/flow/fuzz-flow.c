@@ -18,6 +18,15 @@ const kf_tool *kf_registry_find(G_GNUC_UNUSED const kf_registry *registry, const
 	return NULL;
 }
 
+GPtrArray *kf_registry_match(const kf_registry *registry, G_GNUC_UNUSED const char *prefix,
+			     GError **error)
+{
+	GPtrArray *matches = g_ptr_array_new();
+
+	g_ptr_array_add(matches, (void *)kf_registry_find(registry, "tool", error));
+	return matches;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	g_autoptr(json_t) sources =
