@@ -38,7 +38,7 @@ static kf_registry *examine_plugins(json_t *checks)
 {
 	g_autoptr(GError) error = NULL;
 	kf_registry *tools = kf_registry_load(&error);
-	guint count = tools ? kf_registry_tools(tools)->len : 0;
+	guint count = tools ? kf_registry_plugin_tools(tools)->len : 0;
 	g_autofree char *detail = g_strdup_printf("%u tools", count);
 
 	if (tools && count == 0)
@@ -67,7 +67,7 @@ static void ask_doctor_tools(json_t *checks, const kf_config *config, const kf_r
 	g_autoptr(kf_host) host = kf_host_new(config);
 	g_autoptr(json_t) no_args = json_object();
 
-	kf_each(const kf_tool, tool, kf_registry_tools(tools)) {
+	kf_each(const kf_tool, tool, kf_registry_plugin_tools(tools)) {
 		if (!g_str_has_prefix(tool->name, DOCTOR_PREFIX))
 			continue;
 

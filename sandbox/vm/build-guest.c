@@ -67,12 +67,14 @@ static char *find_kernel(GError **error)
 {
 	g_autofree char *unpacked = kf_home_path(KF_HOME_CACHE, "guest-kernel");
 	g_autofree char *pattern = g_build_filename(unpacked, "boot/vmlinuz-*", NULL);
+	g_autofree char *own = kf_prefix_path("share/kflow/guest-kernel/boot/vmlinuz-*");
 	char *kernel = NULL;
 	glob_t found;
 
 	glob("/boot/vmlinuz-*", 0, NULL, &found);
 	glob("/usr/lib/modules/*/vmlinuz", GLOB_APPEND, NULL, &found);
 	glob(pattern, GLOB_APPEND, NULL, &found);
+	glob(own, GLOB_APPEND, NULL, &found);
 	if (found.gl_pathc)
 		qsort(found.gl_pathv, found.gl_pathc, sizeof(char *), newest_first);
 	for (size_t i = 0; !kernel && i < found.gl_pathc; i++)

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import struct
 import subprocess
 import tempfile
@@ -91,25 +90,8 @@ def small_kernel(kflow, linux):
 
 
 def distribution_kernel():
-    """The path of Debian's or Ubuntu's kernel, with its modules. It is unpacked, not installed."""
-    root = DEV_CACHE / "guest-kernel"
-    if not root.exists():
-        with tempfile.TemporaryDirectory(dir=DEV_CACHE) as folder:
-            subprocess.run(["apt-get", "download", *kernel_packages()], cwd=folder, check=True)
-            for package in Path(folder).glob("*.deb"):
-                subprocess.run(["dpkg", "-x", package, f"{folder}/root"], check=True)
-            Path(folder, "root").rename(root)
-    return next(root.glob("boot/vmlinuz-*"))
-
-
-def kernel_packages():
-    is_ubuntu = "ubuntu" in Path("/etc/os-release").read_text().lower()
-    meta = "linux-image-generic" if is_ubuntu else "linux-image-amd64"
-    query = ["apt-cache", "depends", "--recurse", "--important", meta]
-    names = re.findall(
-        r"^linux-(?:image|modules)-\d\S+", subprocess.check_output(query, text=True), re.M
-    )
-    return sorted(set(names))
+    """The path of Debian's or Ubuntu's kernel, which bootstrap has unpacked with its modules."""
+    return next(DEV_CACHE.glob("guest-kernel/boot/vmlinuz-*"))
 
 
 def make_image(path, root, mebibytes=32):
