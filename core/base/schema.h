@@ -1,7 +1,7 @@
 /*
  * Types. Tools, flows and models all describe values with the part of JSON Schema that every
  * provider takes: type, properties, required, items, enum and description. kflow adds "default",
- * and "format": "text" or "path" on strings. A schema with no type takes any value.
+ * and "format": "text", "path" or "program" on strings. A schema with no type takes any value.
  */
 #pragma once
 

@@ -64,7 +64,9 @@ bool kf_cli_parse(GOptionContext *options, char ***argv, unsigned min, unsigned 
 
 void kf_cli_print_json(const json_t *value)
 {
-	g_autofree char *line = kf_json_dump(value);
+	g_autofree char *line =
+		json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15) |
+					  (isatty(STDOUT_FILENO) ? JSON_ENSURE_ASCII : 0));
 
 	puts(line);
 	fflush(stdout);

@@ -50,7 +50,7 @@ kf_config *kf_cli_site_config(const kf_cli_site *site, GError **error);
 void kf_cli_site_clear(kf_cli_site *site);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(kf_cli_site, kf_cli_site_clear)
 
-/* Writes VALUE to standard output as one line, and flushes. */
+/* Writes VALUE to standard output as one line, in ASCII for a terminal, and flushes. */
 void kf_cli_print_json(const json_t *value);
 
 /*

@@ -67,7 +67,7 @@ static kf_exit diff(char ***argv)
 		return kf_cli_fail(error);
 
 	if (as_json)
-		kf_view_json(comparison);
+		kf_cli_print_json(comparison);
 	else
 		kf_view_comparison(comparison, in_full);
 	return KF_EXIT_OK;

@@ -1,11 +1,8 @@
-#include <stdio.h>
-
 #include "base/schema.h"
 #include "base/text.h"
 #include "cli/launch/earlier.h"
 #include "cli/launch/inputs.h"
 #include "engine/imported.h"
-#include "exchange/difference.h"
 #include "exchange/export.h"
 #include "flow/expression.h"
 #include "trajectory/spans.h"
@@ -114,30 +111,6 @@ static kf_run *start_foreign(kf_earlier *earlier, kf_launch *launch, GError **er
 			 : NULL;
 }
 
-static bool report_foreign_difference(const kf_launch *launch, const kf_earlier *earlier,
-				      const kf_run *run)
-{
-	g_autoptr(GError) error = NULL;
-	g_autoptr(json_t) difference =
-		kf_foreign_difference(launch->engine.store, kf_run_recording(run),
-				      kf_json_int(kf_run_row(run), "number"), &error);
-	const char *address = kf_json_string(difference, "address");
-
-	if (!difference)
-		kf_cli_fail(error);
-	else if (json_is_null(difference))
-		fputs("The replay has no difference in tools or outputs from the recorded run.\n",
-		      stderr);
-	else if (!json_object_get(difference, "new_seq"))
-		kf_warn("first difference: only the recorded run has the span %s", address);
-	else
-		kf_warn("first difference: %s of %s; see 'kflow show %s %s' and 'kflow show %s %s'",
-			kf_json_string(difference, "field"), kf_json_string(difference, "name"),
-			kf_json_string(earlier->run, "id"), address,
-			kf_json_string(kf_run_row(run), "id"), address);
-	return !json_is_null(difference);
-}
-
 static kf_exit replay_run(char ***argv)
 {
 	g_auto(kf_launch) launch = { 0 };
@@ -148,19 +121,16 @@ static kf_exit replay_run(char ***argv)
 		return kf_cli_fail(error);
 	replay_every_role(&launch, &earlier);
 
-	bool is_foreign = kf_earlier_is_foreign(&earlier);
-	g_autoptr(kf_run) run = is_foreign ? start_foreign(&earlier, &launch, &error)
-					   : kf_earlier_fork(&earlier, &launch, 0, &error);
+	g_autoptr(kf_run) run = kf_earlier_is_foreign(&earlier)
+					? start_foreign(&earlier, &launch, &error)
+					: kf_earlier_fork(&earlier, &launch, 0, &error);
 	if (!run)
 		return kf_cli_fail(error);
 
 	kf_exit status = kf_launch_finish(&launch, run);
 	if (status == KF_EXIT_INTERRUPTED || status == KF_EXIT_PAUSED)
 		return status;
-
-	bool differs = is_foreign ? report_foreign_difference(&launch, &earlier, run)
-				  : kf_launch_report_difference(&launch, run);
-	return differs ? KF_EXIT_UNEXPECTED : status;
+	return kf_launch_report_difference(&launch, run) ? KF_EXIT_UNEXPECTED : status;
 }
 
 static const kf_command command = {

@@ -77,7 +77,7 @@ static void report(const json_t *doomed, gint64 freed, bool is_dry, bool as_json
 		g_autoptr(json_t) result = json_pack("{s:O, s:I, s:b}", "removed", ids, "freed",
 						     (json_int_t)freed, "dry_run", is_dry);
 
-		kf_view_json(result);
+		kf_cli_print_json(result);
 		return;
 	}
 	kf_json_each(id, ids)

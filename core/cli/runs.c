@@ -140,7 +140,7 @@ static bool print_runs(kf_runs_filter *filter, bool as_json, GError **error)
 	if (!runs)
 		return false;
 	if (as_json)
-		kf_view_json(runs);
+		kf_cli_print_json(runs);
 	else
 		print_table(runs);
 	fflush(stdout);

@@ -36,7 +36,7 @@ static void print_run_as_json(const struct request *request, const json_t *outli
 			json_array_append(spans, span);
 	json_object_set(request->run, "failure", json_object_get(failure, "seq"));
 	json_object_set_new(request->run, "spans", spans);
-	kf_view_json(request->run);
+	kf_cli_print_json(request->run);
 }
 
 static bool show_run(const struct request *request, GError **error)
@@ -71,7 +71,7 @@ static bool follow_run(const struct request *request, GError **error)
 	if (!kf_view_follow(request->store, request->run, request->as_json, request->depth, error))
 		return false;
 	if (request->as_json) {
-		kf_view_json(request->run);
+		kf_cli_print_json(request->run);
 		return true;
 	}
 
@@ -129,7 +129,7 @@ static bool print_attachment(const struct request *request, json_t *attachment, 
 					   ? NULL
 					   : g_base64_encode((guchar *)data, size);
 	json_object_set_new(attachment, encoded ? "base64" : "text", json_string(encoded ?: data));
-	kf_view_json(attachment);
+	kf_cli_print_json(attachment);
 	return true;
 }
 
@@ -159,7 +159,7 @@ static bool print_part(const struct request *request, const json_t *span, const 
 		return fail_part(span, name, error);
 
 	if (request->as_json)
-		kf_view_json(value);
+		kf_cli_print_json(value);
 	else if (json_is_string(value))
 		print_content(json_string_value(value), json_string_length(value));
 	else
@@ -180,7 +180,7 @@ static bool show_span(const struct request *request, json_t *taken, const char *
 		return print_part(request, span, part, error);
 	if (!request->as_json)
 		return print_with_children(request, span, error);
-	kf_view_json(span);
+	kf_cli_print_json(span);
 	return true;
 }
 

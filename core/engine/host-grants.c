@@ -15,14 +15,20 @@ static bool is_url(const char *text)
 	return scheme && g_str_has_prefix(text + strlen(scheme), "://");
 }
 
+static bool names_path(const char *format, const char *text)
+{
+	if (g_strcmp0(format, "program") == 0)
+		return strchr(text, '/') && g_file_test(text, G_FILE_TEST_IS_DIR);
+	return g_strcmp0(format, "path") == 0 && *text && !is_url(text);
+}
+
 /* Returns what is to stand in the place of VALUE. */
 static json_t *add_input(GPtrArray *inputs, const json_t *schema, json_t *value)
 {
 	const char *text = json_string_value(value);
 
 	kf_grants_add_inputs(inputs, schema, value);
-	if (!text || !*text || is_url(text) ||
-	    g_strcmp0(kf_json_string(schema, "format"), "path") != 0)
+	if (!text || !names_path(kf_json_string(schema, "format"), text))
 		return json_incref(value);
 
 	g_autofree char *path = g_canonicalize_filename(text, NULL);

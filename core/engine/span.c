@@ -97,7 +97,7 @@ static bool repeat_outcome(kf_scope *scope, const json_t *span, GError **error)
 				   "%s", message);
 }
 
-/* A replay runs at another speed, so it takes its time-outs from the recording. */
+/* A replay runs at another speed, so it takes from the recording what speed decided. */
 static bool run_body(void *data, GError **error)
 {
 	struct visit *visit = data;
@@ -106,13 +106,12 @@ static bool run_body(void *data, GError **error)
 
 	if (recording && (visit->spec->handled & KF_ERRORS(KF_ERROR_TIMEOUT))) {
 		g_autoptr(json_t) recorded =
-			kf_spans_at_address(scope->run->engine.store, recording,
-					    kf_json_string(scope->span, "address"), error);
+			kf_spans_cut_short(scope->run->engine.store, recording,
+					   kf_json_string(scope->span, "address"), error);
 
 		if (!recorded)
 			return false;
-		if (kf_error_code_named(kf_json_string(recorded, "error_code")) ==
-		    KF_ERROR_TIMEOUT) {
+		if (!json_is_null(recorded)) {
 			kf_span_set(scope, "results",
 				    json_incref(json_object_get(recorded, "results")));
 			return repeat_outcome(scope, recorded, error);

@@ -7,10 +7,13 @@
 static const struct {
 	const char *name, *type, *format;
 } type_names[] = {
-	{ "string", "string", NULL }, { "text", "string", "text" },   { "path", "string", "path" },
-	{ "int", "integer", NULL },   { "integer", "integer", NULL }, { "number", "number", NULL },
-	{ "bool", "boolean", NULL },  { "boolean", "boolean", NULL }, { "list", "array", NULL },
-	{ "array", "array", NULL },   { "object", "object", NULL },   { "any", NULL, NULL },
+	{ "string", "string", NULL },   { "text", "string", "text" },
+	{ "path", "string", "path" },   { "program", "string", "program" },
+	{ "int", "integer", NULL },     { "integer", "integer", NULL },
+	{ "number", "number", NULL },   { "bool", "boolean", NULL },
+	{ "boolean", "boolean", NULL }, { "list", "array", NULL },
+	{ "array", "array", NULL },     { "object", "object", NULL },
+	{ "any", NULL, NULL },
 };
 
 static json_t *load_declaration(kf_block *block, const kf_node *node);

@@ -106,6 +106,18 @@ static bool timed_out(const json_t *span)
 	return g_strcmp0(kf_json_string(span, "error_code"), "timeout") == 0;
 }
 
+/* How far the children got is chance, or a replay has taken over the failure without them. */
+static bool ends_alike_by_chance(const struct comparison *comparison, const json_t *old,
+				 const json_t *new)
+{
+	const json_t *children =
+		look_up(&comparison->new, kf_json_string(new, "address"), "children");
+
+	return (timed_out(old) && timed_out(new)) ||
+	       (kf_json_int(new, "settled") && json_array_size(children) == 0 &&
+		json_equal(json_object_get(old, "error"), json_object_get(new, "error")));
+}
+
 static bool compare_at(struct comparison *comparison, const char *address, GError **error);
 
 /* Goes on in the old run's CHILDREN over those that the new run lacks. */
@@ -153,8 +165,8 @@ static bool compare_pair(struct comparison *comparison, json_t *step, GError **e
 	if (!new)
 		return false;
 	compare_columns(comparison, step, old, new, given_columns);
-	/* How far a span got before its time ran out is chance. */
-	if (!(timed_out(old) && timed_out(new)) && !compare_children(comparison, address, error))
+	if (!ends_alike_by_chance(comparison, old, new) &&
+	    !compare_children(comparison, address, error))
 		return false;
 	compare_columns(comparison, step, old, new, outcome_columns);
 	json_object_set_new(

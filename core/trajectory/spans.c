@@ -130,21 +130,34 @@ json_t *kf_spans_news(kf_store *store, gint64 run, gint64 from, const json_t *wa
 		key, error);
 }
 
+json_t *kf_spans_cut_short(kf_store *store, gint64 run, const char *address, GError **error)
+{
+	g_autoptr(json_t) key = json_pack("{s:I, s:s}", "run", (json_int_t)run, "address", address);
+
+	/* '0' is the character after '/'. */
+	return kf_store_row(
+		store,
+		"SELECT * FROM spans WHERE run = :run AND address = :address AND settled "
+		"AND error IS NOT NULL AND (error_code = 'timeout' OR EXISTS ("
+		"  SELECT 1 FROM spans WHERE run = :run AND error_code = 'cancelled' "
+		"  AND address > :address || '/' AND address < :address || '0'))",
+		key, error);
+}
+
 bool kf_spans_copy_before(kf_store *store, gint64 from, gint64 seq, gint64 to, GError **error)
 {
-	static const char *const statements[] = {
-		"INSERT INTO spans (run, " START_COLUMNS ", " END_COLUMNS ") "
-		"SELECT :to, " START_COLUMNS ", " END_COLUMNS " FROM spans "
-		"WHERE run = :run AND ended_before <= :seq",
-
+	static const char ended[] = "INSERT INTO spans (run, " START_COLUMNS ", " END_COLUMNS ") "
+				    "SELECT :to, " START_COLUMNS ", " END_COLUMNS " FROM spans "
+				    "WHERE run = :run AND ended_before <= :seq";
+	static const char under_way[] =
 		"INSERT OR IGNORE INTO spans (run, " START_COLUMNS ") "
-		"SELECT :to, " START_COLUMNS " FROM spans WHERE run = :run AND seq < :seq",
-
+		"SELECT :to, " START_COLUMNS " FROM spans WHERE run = :run AND seq < :seq";
+	static const char attachments[] =
 		"INSERT INTO attachments SELECT :to, seq, attachments.name, blob "
-		"FROM attachments JOIN spans USING (run, seq) WHERE run = :run AND ended_before <= :seq",
-
-		"INSERT OR IGNORE INTO run_blobs SELECT :to, blob FROM run_blobs WHERE run = :run",
-	};
+		"FROM attachments JOIN spans USING (run, seq) WHERE run = :run AND ended_before <= :seq";
+	static const char blobs[] =
+		"INSERT OR IGNORE INTO run_blobs SELECT :to, blob FROM run_blobs WHERE run = :run";
+	static const char *const statements[] = { ended, under_way, attachments, blobs };
 	g_autoptr(json_t) key = key_of(from, seq);
 
 	json_object_set_new(key, "to", json_integer(to));

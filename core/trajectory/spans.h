@@ -10,6 +10,11 @@ bool kf_spans_end(kf_store *store, const json_t *span, GError **error);
 /* These two return JSON null if there is no such span. */
 json_t *kf_spans_at_address(kf_store *store, gint64 run, const char *address, GError **error);
 json_t *kf_spans_at_seq(kf_store *store, gint64 run, gint64 seq, GError **error);
+/*
+ * The same, if the span's failure is final and how far it got was chance: its time ran out, or one
+ * branch failed and cancelled the others.
+ */
+json_t *kf_spans_cut_short(kf_store *store, gint64 run, const char *address, GError **error);
 /* NAME is a seq, an address, or a name that only one span has. Fails with KF_ERROR_INPUT. */
 json_t *kf_spans_find(kf_store *store, gint64 run, const char *name, GError **error);
 bool kf_spans_count(kf_store *store, gint64 run, gint64 *count, GError **error);

@@ -128,6 +128,20 @@ def test_a_time_out_stays_one_when_resumed_and_replayed(kflow):
     assert json.loads(kflow("replay", "w", "--json").stdout) == outputs
 
 
+def test_a_replay_keeps_who_failed_first(kflow):
+    flow = """
+        outputs: [Error]
+        steps:
+          - try:
+              - parallel:
+                  - {agent: slow, prompt: p}
+                  - [{action: echo, with: {Text: x, Milliseconds: 50}}, {fail: first}]
+    """
+    with StandIn(lambda _: Stall()) as model:
+        assert kflow.run(write_flow(kflow, flow), "--model", model.spec) == {"Error": "first"}
+    assert json.loads(kflow("replay", "last", "--json").stdout) == {"Error": "first"}
+
+
 def test_a_full_disk_pauses(kflow):
     flow = """
         inputs: {Text: string}

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "cli/launch/launch.h"
+#include "exchange/difference.h"
 #include "trajectory/compare.h"
 
 #define EXCERPT_WIDTH 200
@@ -46,12 +47,25 @@ static void print_values(const json_t *old_value, const json_t *new_value)
 	print_side("now:", new + start);
 }
 
+static json_t *find_difference(kf_store *store, const kf_run *run, GError **error)
+{
+	gint64 old = kf_run_recording(run), new = kf_json_int(kf_run_row(run), "number");
+	g_autoptr(json_t) key = json_pack("{s:I}", "number", (json_int_t)old);
+	g_autoptr(json_t) recording =
+		kf_store_row(store, "SELECT setup FROM runs WHERE number = :number", key, error);
+
+	if (!recording)
+		return NULL;
+	/* Only kflow's own runs have a setup with a version. */
+	if (json_object_get(json_object_get(recording, "setup"), "version"))
+		return kf_first_difference(store, old, new, error);
+	return kf_foreign_difference(store, old, new, error);
+}
+
 bool kf_launch_report_difference(const kf_launch *launch, const kf_run *run)
 {
 	g_autoptr(GError) error = NULL;
-	g_autoptr(json_t) difference =
-		kf_first_difference(launch->engine.store, kf_run_recording(run),
-				    kf_json_int(kf_run_row(run), "number"), &error);
+	g_autoptr(json_t) difference = find_difference(launch->engine.store, run, &error);
 	const char *address = kf_json_string(difference, "address");
 	const char *field = kf_json_string(difference, "field");
 
@@ -61,7 +75,8 @@ bool kf_launch_report_difference(const kf_launch *launch, const kf_run *run)
 		fputs("The replay has no difference from the recorded run.\n", stderr);
 	} else if (g_str_equal(field, "span")) {
 		kf_warn("first difference: only the %s has the span %s",
-			json_object_get(difference, "old") ? "recorded run" : "replay", address);
+			json_object_get(difference, "old_seq") ? "recorded run" : "replay",
+			address);
 	} else {
 		kf_warn("first difference: %s of %s (span %" JSON_INTEGER_FORMAT ", %s)", field,
 			kf_json_string(difference, "name"), kf_json_int(difference, "new_seq"),

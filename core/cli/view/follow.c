@@ -1,5 +1,6 @@
 /* Watching a run that another process is writing. */
 #include "base/task.h"
+#include "cli/cli.h"
 #include "cli/view/run.h"
 #include "cli/view/terminal.h"
 #include "trajectory/runs.h"
@@ -49,7 +50,7 @@ static void report(struct follower *follower, json_t *span)
 	if (follower->depth >= 0 && kf_json_int(span, "nesting") > follower->depth)
 		return;
 	if (follower->as_json)
-		kf_view_json(span);
+		kf_cli_print_json(span);
 	else
 		kf_view_tree_line(span, false, kf_view_width(stdout));
 }

@@ -136,12 +136,3 @@ void kf_view_line(const char *style, const char *format, ...)
 }
 
 /* JSON escapes ESC, but not the C1 controls, which some terminals also obey. */
-void kf_view_json(const json_t *value)
-{
-	g_autofree char *line =
-		json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15) |
-					  (isatty(STDOUT_FILENO) ? JSON_ENSURE_ASCII : 0));
-
-	puts(line);
-	fflush(stdout);
-}

@@ -43,6 +43,3 @@ void kf_line_add(kf_line *line, const char *style, const char *format, ...) G_GN
 void kf_line_add_cell(kf_line *line, const char *style, int width, const char *text);
 /* A whole line. */
 void kf_view_line(const char *style, const char *format, ...) G_GNUC_PRINTF(2, 3);
-
-/* One line of JSON on standard output, which for a terminal is ASCII. */
-void kf_view_json(const json_t *value);
