@@ -92,11 +92,18 @@ static void grant_objects(GStrvBuilder *grants, kf_workspace *workspace)
 		g_strv_builder_add_many(grants, KF_WORKER_OBJECTS, *folder, NULL);
 }
 
+static char *folder_of(const kf_plugin *plugin)
+{
+	if (plugin->needs & KFLOW_NEEDS_SHARED)
+		return g_strdup("shared");
+	return g_build_filename("plugins", plugin->name, NULL);
+}
+
 char **kf_grants_for(const kf_call *call, const GPtrArray *inputs, GError **error)
 {
 	const kf_plugin *plugin = call->tool->plugin;
 	g_autoptr(GStrvBuilder) grants = g_strv_builder_new();
-	g_autofree char *own = g_build_filename("plugins", plugin->name, NULL);
+	g_autofree char *own = folder_of(plugin);
 
 	if (plugin->needs & KFLOW_NEEDS_READ && call->workspace)
 		grant_objects(grants, call->workspace);

@@ -2,9 +2,9 @@
 
 /* In the order of their bits. */
 static const char *const names[] = {
-	"read", "edit", "cache", "data", "inputs", "sandbox", "network",
+	"read", "edit", "cache", "data", "inputs", "sandbox", "network", "shared",
 };
-G_STATIC_ASSERT(KFLOW_NEEDS_NETWORK == 1 << (G_N_ELEMENTS(names) - 1));
+G_STATIC_ASSERT(KFLOW_NEEDS_SHARED == 1 << (G_N_ELEMENTS(names) - 1));
 
 json_t *kf_needs_list(unsigned needs)
 {

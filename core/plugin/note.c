@@ -7,7 +7,7 @@
 
 #define NOTE_TYPE 1
 #define NOTE_NAME "kflow"
-#define KNOWN_NEEDS ((KFLOW_NEEDS_NETWORK << 1) - 1)
+#define KNOWN_NEEDS ((KFLOW_NEEDS_SHARED << 1) - 1)
 /* Real files have a dozen segments and a handful of notes. */
 #define MOST_SEGMENTS 256
 #define MOST_NOTES 64

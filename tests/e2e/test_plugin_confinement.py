@@ -110,6 +110,18 @@ def test_cache_and_data_are_the_plugins_own(kflow):
     assert outcomes(kflow, allowed + denied) == ["ok"] * 3 + ["EACCES", "EACCES", "EPERM"]
 
 
+def test_shared_folders_do_not_open_a_plugins_own(kflow):
+    private = kflow.home / "data" / "plugins" / "other"
+    private.mkdir(parents=True)
+    install_probe(kflow, NEEDS="KFLOW_NEEDS_CACHE | KFLOW_NEEDS_DATA | KFLOW_NEEDS_SHARED")
+    facts = kflow.tool("probe-facts", {})
+    assert facts["Cache"] == f"{kflow.home}/cache/shared"
+    assert facts["Data"] == f"{kflow.home}/data/shared"
+
+    attempts = [("create", f"{facts['Data']}/a"), ("list", private)]
+    assert outcomes(kflow, attempts) == ["ok", "EACCES"]
+
+
 def test_a_reader_gets_the_objects_and_not_the_checkout(kflow, repo):
     commit = repo.commit({"file": "text"})
     stored = repo.path / ".git" / "objects" / commit[:2] / commit[2:]

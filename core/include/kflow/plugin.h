@@ -106,6 +106,7 @@ enum {
 	KFLOW_NEEDS_INPUTS = 1 << 4,  /* open, to read, the paths that the user gave as inputs */
 	KFLOW_NEEDS_SANDBOX = 1 << 5, /* kflow_sandbox_run() and kflow_vm_run() */
 	KFLOW_NEEDS_NETWORK = 1 << 6, /* kflow_fetch() and kflow_embed() */
+	KFLOW_NEEDS_SHARED = 1 << 7,  /* one cache and data folder with all that ask for this */
 };
 
 /* The ELF note from which kflow learns a plugin's needs before any of its code runs. */
@@ -168,7 +169,7 @@ KFLOW_API void kflow_progress(kflow_call *call, const char *format, ...) KFLOW_P
 /* Stores a file, such as a log, with the call's span in the trajectory. */
 KFLOW_API bool kflow_attach(kflow_call *call, const char *name, const void *data, size_t size);
 
-/* The plugin's own folders, which last between runs. Other runs use them at the same time. */
+/* The plugin's folders, which last between runs. Other runs use them at the same time. */
 KFLOW_API const char *kflow_cache_folder(kflow_call *call);
 KFLOW_API const char *kflow_data_folder(kflow_call *call);
 
