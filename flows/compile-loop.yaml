@@ -8,7 +8,7 @@ inputs:
   BaseConfig: {type: string, optional: true, doc: The make target that a fragment goes over}
   EnableConfigs: {type: "[string]", optional: true, doc: More options to turn on}
   TargetArch: {type: string, optional: true, doc: "By default the config's, or amd64"}
-  Compiler: {type: string, optional: true, doc: "A name or a folder; by default the config's"}
+  Compiler: {type: program, optional: true, doc: "A name or a folder; by default the config's"}
   Link: {type: bool, default: true, doc: "Build a whole kernel; false compiles only the edited files"}
   CompileRounds: {type: int, default: 5, doc: The most times that the coder is asked}
 

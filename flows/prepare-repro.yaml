@@ -9,7 +9,7 @@ inputs:
   ReproTime: int
   ReproAttempts: int
   TargetArch: {type: string, optional: true}
-  Compiler: {type: string, optional: true}
+  Compiler: {type: program, optional: true}
   ReproArch: {type: string, optional: true}
   Image: {type: path, optional: true}
   Memory: {type: int, optional: true}

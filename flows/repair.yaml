@@ -12,7 +12,7 @@ inputs:
   ReproTime: {type: int, default: 600, doc: Seconds for one attempt}
   ReproAttempts: {type: int, default: 6, doc: Attempts without the crash after which it is not reproduced}
   TargetArch: {type: string, optional: true, doc: "amd64 or arm64; by default the config's, then the report's"}
-  Compiler: {type: string, optional: true, doc: "A name or a folder; by default the report's, then the config's"}
+  Compiler: {type: program, optional: true, doc: "A name or a folder; by default the report's, then the config's"}
   ReproArch: {type: string, optional: true, doc: "386 or arm for a 32-bit reproducer; by default the report's"}
   Image: {type: path, optional: true, doc: A disk image to run the reproducer in}
   Memory: {type: int, optional: true, doc: "The VM's memory in MiB; by default it follows from the kernel's size"}
