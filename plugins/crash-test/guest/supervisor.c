@@ -78,10 +78,32 @@ static bool all_end_by(double deadline)
 	}
 }
 
+/* Orphans become children of this process, so doing it again reaches the next generation. */
+static void kill_children(void)
+{
+	glob_t found = { 0 };
+
+	glob("/proc/[0-9]*", 0, NULL, &found);
+	for (size_t i = 0; i < found.gl_pathc; i++) {
+		pid_t pid = (pid_t)strtol(found.gl_pathv[i] + strlen("/proc/"), NULL, 10);
+		siginfo_t unused;
+
+		if (waitid(P_PID, pid, &unused, WEXITED | WNOHANG | WNOWAIT | __WALL) < 0)
+			continue;
+		kill(-pid, SIGKILL);
+		kill(pid, SIGKILL);
+	}
+	globfree(&found);
+}
+
 static bool kill_all(int patience)
 {
 	for (int second = 0; second < patience; second++) {
-		kill(-1, SIGKILL);
+		/* Beside an image's init, kflow's own program may be an ordinary process. */
+		if (getppid() == 1)
+			kill(-1, SIGKILL);
+		else
+			kill_children();
 		if (all_end_by(now() + 1))
 			return true;
 		/* A program that serves its own FUSE mount can wait for itself. That is no bug. */
