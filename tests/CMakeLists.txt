@@ -44,7 +44,7 @@ function(kf_pytests folder label timeout)
        ${CMAKE_SOURCE_DIR}/tests/${folder}/test_*.py)
   foreach(file ${files})
     string(REGEX REPLACE "\\.py$" "" name ${file})
-    add_test(NAME ${name} COMMAND ${KFLOW_PYTHON} -m pytest -q --capture=tee-sys ${file}
+    add_test(NAME ${name} COMMAND ${KFLOW_PYTHON} -m pytest -q --capture=no --tb=short ${file}
              WORKING_DIRECTORY ${CMAKE_SOURCE_DIR}/tests)
     set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT ${timeout}
       ENVIRONMENT KFLOW_BUILD_DIR=${CMAKE_BINARY_DIR}
