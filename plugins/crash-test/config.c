@@ -51,18 +51,19 @@ static json_t *check(kflow_call *call, const json_t *args)
 		return kflow_fail(call, "the unpatched kernel cannot be configured:\n%s",
 				  text_of(args, "Errors"));
 	if (!g_str_equal(arch, "amd64") && !g_str_equal(arch, "arm64"))
-		return kflow_mistake(call,
-				     "a VM boots amd64 and arm64 kernels, and this one is for %s; "
-				     "give --target-arch and a config for one of them",
-				     arch);
+		return kflow_bad_input(
+			call,
+			"a VM boots amd64 and arm64 kernels, and this one is for %s; "
+			"give --target-arch and a config for one of them",
+			arch);
 	if (!json_array_size(missing))
 		return json_object();
 
 	g_autoptr(GString) text = g_string_new(NULL);
 	for (size_t i = 0; i < json_array_size(missing); i++)
 		advise(text, args, json_string_value(json_array_get(missing, i)));
-	return kflow_mistake(call, "this config cannot show the crash, so nothing was built:%s",
-			     text->str);
+	return kflow_bad_input(call, "this config cannot show the crash, so nothing was built:%s",
+			       text->str);
 }
 
 const kflow_tool config_tool = {

@@ -98,7 +98,7 @@ static bool check_range(kflow_call *call, const json_t *args, const char *name, 
 	json_int_t value = kflow_int(args, name, 1);
 
 	if (value < 1 || value > most)
-		kflow_mistake(call, "%s must be from 1 to %d", name, most);
+		kflow_bad_input(call, "%s must be from 1 to %d", name, most);
 	return value >= 1 && value <= most;
 }
 

@@ -52,7 +52,7 @@ const arch *arch_named(kflow_call *call, const char *field, const char *name)
 			return &arches[i];
 		g_string_append_printf(known, "%s%s", i ? ", " : "", arches[i].name);
 	}
-	kflow_mistake(call, "%s '%.64s' is none of %s", field, name, known->str);
+	kflow_bad_input(call, "%s '%.64s' is none of %s", field, name, known->str);
 	return NULL;
 }
 

@@ -22,21 +22,23 @@ static kf_dotconfig *parse(kflow_call *call, const char *field, const char *text
 	kf_dotconfig *config = kf_dotconfig_parse(text, &fault);
 
 	if (!config)
-		kflow_mistake(call, "%s: %s", field, fault);
+		kflow_bad_input(call, "%s: %s", field, fault);
 	return config;
 }
 
 static kf_dotconfig *read_config(kflow_call *call, const char *text)
 {
 	if (strlen(text) > CONFIG_SIZE_LIMIT) {
-		kflow_mistake(call, "KernelConfig is larger than %d MiB", CONFIG_SIZE_LIMIT >> 20);
+		kflow_bad_input(call, "KernelConfig is larger than %d MiB",
+				CONFIG_SIZE_LIMIT >> 20);
 		return NULL;
 	}
 
 	g_autoptr(kf_dotconfig) config = parse(call, "KernelConfig", text);
 	if (config && !config->names->len && !config->base && text[strspn(text, " \t\r\n")]) {
-		kflow_mistake(call, "KernelConfig sets no option. It takes the text of a config, "
-				    "uncompressed and in UTF-8, with lines such as CONFIG_KASAN=y");
+		kflow_bad_input(call,
+				"KernelConfig sets no option. It takes the text of a config, "
+				"uncompressed and in UTF-8, with lines such as CONFIG_KASAN=y");
 		return NULL;
 	}
 	return g_steal_pointer(&config);
@@ -79,8 +81,8 @@ static bool choose_arch(kernel *self, const char *asked)
 			     ? configured
 			     : arch_named(self->call, "TargetArch", *asked ? asked : "amd64");
 	if (self->arch && configured && configured != self->arch) {
-		kflow_mistake(self->call, "TargetArch is %s, but KernelConfig is for %s",
-			      self->arch->name, configured->name);
+		kflow_bad_input(self->call, "TargetArch is %s, but KernelConfig is for %s",
+				self->arch->name, configured->name);
 		return false;
 	}
 	return self->arch;
@@ -112,13 +114,15 @@ static bool choose_sides(kernel *self, const char *asked)
 		return true;
 	if (!is_kernel_tree(self->call, KFLOW_START)) {
 		if (kflow_error_is_mistake(self->call))
-			kflow_mistake(self->call, "this is no kernel tree: it needs a Makefile and "
-						  "a Kconfig at the top. --src names another");
+			kflow_bad_input(self->call,
+					"this is no kernel tree: it needs a Makefile and "
+					"a Kconfig at the top. --src names another");
 		return false;
 	}
 	if (self->side == KFLOW_BASE)
-		kflow_mistake(self->call, "there is no base to build, as the commit has no parent; "
-					  "give --patch, or another --rev");
+		kflow_bad_input(self->call,
+				"there is no base to build, as the commit has no parent; "
+				"give --patch, or another --rev");
 	return self->side != KFLOW_BASE;
 }
 
@@ -154,8 +158,8 @@ bool kernel_init(kernel *self, kflow_call *call, const json_t *args)
 
 	const char *asked_base = kflow_string(args, "BaseConfig", "");
 	if (*asked_base && !g_regex_match_simple("^\\w[\\w-]*config$", asked_base, 0, 0)) {
-		kflow_mistake(call,
-			      "BaseConfig must be a make target such as defconfig or tinyconfig");
+		kflow_bad_input(call,
+				"BaseConfig must be a make target such as defconfig or tinyconfig");
 		return false;
 	}
 

@@ -163,7 +163,8 @@ bool toolchain_find(kflow_call *call, const char *compiler, const arch *target, 
 
 	*found = (toolchain){ json_array(), json_array(), json_array() };
 	if (is_path && *compiler != '/') {
-		kflow_mistake(call, "Compiler '%.200s' must be a name, or a path from /", compiler);
+		kflow_bad_input(call, "Compiler '%.200s' must be a name, or a path from /",
+				compiler);
 		return false;
 	}
 	if (is_path   ? try_path(&self, compiler)
@@ -173,7 +174,7 @@ bool toolchain_find(kflow_call *call, const char *compiler, const arch *target, 
 
 	/* If the sandbox may not see the folder, or is set up wrongly, that is the thing to say. */
 	if (has_programs(call, json_array(), found->folders))
-		kflow_mistake(
+		kflow_bad_input(
 			call,
 			"there is no compiler '%.200s' with a linker for %s. Install one (Debian's "
 			"are gcc-%s, or clang, lld and llvm), or list its folder under "

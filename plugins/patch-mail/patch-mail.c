@@ -146,7 +146,7 @@ static json_t *run(kflow_call *call, const json_t *args)
 
 	g_autofree char *author = encode_author(kflow_string(args, "Author", DEFAULT_AUTHOR));
 	if (!author)
-		return kflow_mistake(call, "Author must look like: Full Name <name@example.org>");
+		return kflow_bad_input(call, "Author must look like: Full Name <name@example.org>");
 
 	g_autoptr(json_t) changes = kflow_changes(call, KFLOW_START, KFLOW_CURRENT);
 	const kflow_bytes *diff =

@@ -100,5 +100,5 @@ def test_a_config_without_the_detector_is_refused_before_any_build(planted):
     report = ANOTHER_REPORT.replace("KASAN: use-after-free", "KMSAN: uninit-value")
     options = [*planted.options(LOOPING_REPRO, report), *planted.patch(FORGET_NOTE)]
     done = planted.kflow("run", "test-patch", *options, status=None, timeout=1200)
-    assert done.returncode in (1, 2) and "CONFIG_KMSAN" in done.stderr and "clang" in done.stderr
+    assert done.returncode == 2 and "CONFIG_KMSAN" in done.stderr and "clang" in done.stderr
     assert not planted.spans("kernel-build")
