@@ -3,6 +3,7 @@
 import shutil
 
 import pytest
+from support.flows import write_flow
 
 MAKEFILE = """\
 olddefconfig:
@@ -31,11 +32,28 @@ def test_chooses_what_a_fragment_goes_over(configure):
     assert "KASAN" in answers[0]["Sanitizers"]
 
 
-def test_finds_a_compiler_by_folder_or_version_line(kflow, configure, tmp_path):
+@pytest.fixture
+def folder(tmp_path):
+    """A cross compiler in a folder of the user's."""
     folder = tmp_path / "cross"
     (folder / "bin").mkdir(parents=True)
     for name in ("gcc", "ld"):
         shutil.copy("/bin/true", folder / "bin" / f"aarch64-linux-{name}")
+    return folder
+
+
+def test_a_flow_shows_the_sandbox_its_compiler_folder(kflow, repo, configure, folder):
+    flow = """
+        inputs: {Compiler: program}
+        outputs: [CompilerVersion]
+        steps: [{action: kernel-configure, with: {KernelConfig: CONFIG_ARM64=y}}]
+    """
+    options = ["--src", repo, "--sandbox", "jail", "--compiler", f"./{folder.name}"]
+    version = kflow.run(write_flow(kflow, flow), *options)["CompilerVersion"]
+    assert version == f"arm64 {folder}/bin/aarch64-linux-gcc"
+
+
+def test_finds_a_compiler_by_folder_or_version_line(kflow, configure, folder):
     cross = {"Compiler": str(folder), "KernelConfig": "CONFIG_ARM64=y"}
     assert "sandbox.folders" in configure(cross)[0]["error"]
 
