@@ -19,7 +19,12 @@ static kf_exit resume_run(char ***argv)
 {
 	g_auto(kf_launch) launch = { 0 };
 	g_autoptr(GError) error = NULL;
-	g_autoptr(GOptionContext) options = kf_cli_options(&command, NULL);
+	const GOptionEntry entries[] = {
+		{ "src", 0, 0, G_OPTION_ARG_FILENAME, &launch.site.src,
+		  "The git repository, if it has moved", "DIR" },
+		G_OPTION_ENTRY_NULL,
+	};
+	g_autoptr(GOptionContext) options = kf_cli_options(&command, entries);
 
 	kf_launch_add_options(&launch, options);
 	kf_cli_site_add_sandbox_options(&launch.site, options);

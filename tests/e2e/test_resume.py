@@ -40,6 +40,14 @@ def resume(kflow, *args):
     return json.loads(kflow("resume", "w", "--json", *args).stdout)
 
 
+def test_a_run_follows_its_repository(kflow, repo, args):
+    with StandIn([TURNS[0], QuotaSpent(), *TURNS[1:]]) as model:
+        kflow(*args, model.spec, status=3)
+        moved = repo.path.rename(kflow.cwd / "moved")
+        assert "--src" in kflow("resume", "w", status=2).stderr
+        assert resume(kflow, "--src", moved) == OUTPUTS
+
+
 @pytest.mark.parametrize(
     ("how", "status", "provider"),
     [

@@ -69,7 +69,6 @@ static bool parse_inputs(kf_earlier *earlier, const kf_command *command, char **
 bool kf_earlier_open(kf_earlier *earlier, kf_launch *launch, const kf_command *command,
 		     char ***argv, unsigned operands, GError **error)
 {
-	const kf_cli_site *site = &launch->site;
 	g_autofree char *input_file = NULL;
 
 	earlier->inputs = json_object();
@@ -86,8 +85,6 @@ bool kf_earlier_open(kf_earlier *earlier, kf_launch *launch, const kf_command *c
 		return false;
 
 	launch->options.inputs = earlier->inputs;
-	launch->options.site =
-		(kf_workspace_options){ site->src, site->rev, site->patch, site->worktree };
 	return parse_inputs(earlier, command, argv, operands, error) &&
 	       (!input_file || kf_inputs_read_file(input_file, earlier->inputs, error)) &&
 	       kf_launch_check_outputs(launch, earlier->flow, error);

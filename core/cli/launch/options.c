@@ -96,18 +96,19 @@ const kf_registry *kf_launch_tools(kf_launch *launch, GError **error)
 
 bool kf_launch_open(kf_launch *launch, GError **error)
 {
+	const kf_cli_site *site = &launch->site;
 	kf_engine *engine = &launch->engine;
 
 	if (launch->json && launch->output)
 		return kf_fail(error, KF_ERROR_INPUT, "give --json or --output, not both");
 	launch->options = (kf_run_options){
 		.id = launch->id,
-		.names_change = launch->site.rev || launch->site.patch || launch->site.worktree,
+		.site = { site->src, site->rev, site->patch, site->worktree },
+		.names_change = site->rev || site->patch || site->worktree,
 		.models = parse_models(launch->models),
 		.budget = parse_budget(launch, error),
 	};
-	return launch->options.budget &&
-	       (engine->config = kf_cli_site_config(&launch->site, error)) &&
+	return launch->options.budget && (engine->config = kf_cli_site_config(site, error)) &&
 	       kf_launch_tools(launch, error) && (engine->store = kf_store_open(error));
 }
 
