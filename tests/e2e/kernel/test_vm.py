@@ -169,7 +169,7 @@ def test_an_image_boots_and_is_never_written(vm, image):
     acts = "put /etc/issue more cat /etc/issue cat /etc/init-ran put /proc/sysrq-trigger s"
     for _ in range(2):
         assert vm.output(acts, Image=source) == "the user's\nmore\nyes\n"
-    assert vm.run("rampage 1", Image=source, Time=1)["Status"] == "running"
+    assert vm.run("sleep 600", Image=source, Time=1)["Status"] == "running"
     assert hashlib.sha256(image.read_bytes()).digest() == before
 
 
