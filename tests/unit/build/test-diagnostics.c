@@ -9,8 +9,8 @@
 
 /* What each tool prints, less the "/src/". All of it matters. */
 static const char *const failures[] = {
-	"fs/a.c: In function 'f':\nfs/a.c:3:9: error: 'x' undeclared\n    3 |  return x;\n"
-	"      |         ^\nfs/a.c:3:9: note: each undeclared identifier is reported only once\n",
+	("fs/a.c: In function 'f':\nfs/a.c:3:9: error: 'x' undeclared\n    3 |  return x;\n"
+	 "      |         ^\nfs/a.c:3:9: note: each undeclared identifier is reported only once\n"),
 	"fs/a.c:1:10: fatal error: 'b.h' file not found\n#include \"b.h\"\n         ^~~~~\n",
 	"fs/a.c:3:2: error: use of undeclared identifier 'X'\n        X;\n        ^\n",
 	"arch/x86/a.S: Assembler messages:\narch/x86/a.S:4: Error: no such instruction: `x'\n",

@@ -13,8 +13,7 @@ static void test_spellings(void)
 	static const char clean[] = "CONFIG_A=y\n# CONFIG_B is not set\nCONFIG_Cx=\"a \\\" # b\"\n";
 	static const char *const variants[] = {
 		clean,
-		"\xef\xbb\xbf"
-		"CONFIG_A=y\r\n# CONFIG_B is not set\r\nCONFIG_Cx=\"a \\\" # b\"",
+		"\ufeffCONFIG_A=y\r\n# CONFIG_B is not set\r\nCONFIG_Cx=\"a \\\" # b\"",
 		"CONFIG_A=y\r#CONFIG_B is not set\rCONFIG_Cx=\"a \\\" # b\"\r",
 		"Here it is:\n\n  config_a = Y # why\nCONFIG_B=n\nCONFIG_Cx=\"a \\\" # b\" \n\n",
 		"CONFIG_B=y\nA=y\n# CONFIG_B is not set\n# CONFIG_D=y\nCONFIG_Cx=\"a \\\" # b\"\nCONFIG_E=\n",
