@@ -46,7 +46,7 @@ static void test_damaged(const void *image)
 		for (int i = 0; i < 20; i++)
 			copy[g_rand_int_range(random, 0, 1024)] = g_rand_int(random);
 		if (read_note(copy, HEAD_SIZE, &needs))
-			g_assert_cmpuint(needs, <, KFLOW_NEEDS_NETWORK << 1);
+			g_assert_cmpuint(needs, <, KFLOW_NEEDS_SHARED << 1);
 	}
 }
 
