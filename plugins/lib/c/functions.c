@@ -1,6 +1,6 @@
 #include "lib/c/functions.h"
 
-#include <string.h>
+#include "lib/c/words.h"
 
 /* The part of a declaration that has been read so far, outside any braces. */
 typedef struct {
@@ -38,31 +38,9 @@ static kf_function *add_function(GPtrArray *functions, const char *prefix, const
 	kf_function *function = g_new(kf_function, 1);
 
 	*function = (kf_function){ g_strdup_printf("%s%.*s", prefix, (int)name->length, name->text),
-				   first, last };
+				   first, last, name };
 	g_ptr_array_add(functions, function);
 	return function;
-}
-
-static bool is_any(const kf_token *token, const char *const *words)
-{
-	while (*words && !kf_token_is(token, *words))
-		words++;
-	return *words;
-}
-
-#define IS_ANY(TOKEN, ...) is_any(TOKEN, (const char *const[]){ __VA_ARGS__, NULL })
-
-static bool starts_with(const kf_token *token, const char *prefix)
-{
-	return token->length >= strlen(prefix) && memcmp(token->text, prefix, strlen(prefix)) == 0;
-}
-
-static bool is_upper_case(const kf_token *word)
-{
-	for (unsigned i = 0; i < word->length; i++)
-		if (g_ascii_islower(word->text[i]))
-			return false;
-	return true;
 }
 
 static bool is_annotation(const kf_token *word)
@@ -77,7 +55,7 @@ static bool is_annotation(const kf_token *word)
 static void consider_name(header *head, const kf_token *word)
 {
 	/* An unknown annotation after the parameters: int f(void) __cond_acquires(lock) */
-	bool trails = head->typed && *word[-1].text == ')' && starts_with(word, "__");
+	bool trails = head->typed && *word[-1].text == ')' && kf_token_starts_with(word, "__");
 
 	if (is_annotation(word) || trails)
 		return;
@@ -118,15 +96,15 @@ static bool is_defining_macro(const kf_token *word)
 {
 	const kf_token *argument = word + 2;
 
-	return is_upper_case(word) && argument->kind == KF_TOKEN_WORD &&
+	return kf_word_is_upper_case(word) && argument->kind == KF_TOKEN_WORD &&
 	       !kf_token_is(argument, "void") && IS_ANY(argument + 1, ",", ")");
 }
 
 static const char *prefix_of(const kf_token *macro)
 {
-	if (starts_with(macro, "SYSCALL_DEFINE"))
+	if (kf_token_starts_with(macro, "SYSCALL_DEFINE"))
 		return "__do_sys_";
-	return starts_with(macro, "COMPAT_SYSCALL_DEFINE") ? "__do_compat_sys_" : "";
+	return kf_token_starts_with(macro, "COMPAT_SYSCALL_DEFINE") ? "__do_compat_sys_" : "";
 }
 
 static void end_body(finder *f, const kf_token *brace)
@@ -174,16 +152,16 @@ static void read_directive(finder *f, const kf_token *word)
 {
 	GArray *branches = f->branches;
 
-	if (starts_with(word, "if"))
+	if (kf_token_starts_with(word, "if"))
 		g_array_append_val(branches, f->now);
-	else if (branches->len && starts_with(word, "el"))
+	else if (branches->len && kf_token_starts_with(word, "el"))
 		f->now = g_array_index(branches, position, branches->len - 1);
 	else if (branches->len && kf_token_is(word, "endif"))
 		g_array_set_size(branches, branches->len - 1);
 
 	/* What follows a finished macro call and a directive is a declaration of its own. */
 	if (!f->now.braces && f->now.head.after_group && !f->now.head.typed &&
-	    f->now.head.after_group == word - 1 && !starts_with(word, "endif"))
+	    f->now.head.after_group == word - 1 && !kf_token_starts_with(word, "endif"))
 		f->now.head = (header){ 0 };
 }
 
@@ -209,8 +187,9 @@ GPtrArray *kf_c_functions(const kf_tokens *tokens)
 
 static bool starts_routine(const kf_token *token)
 {
-	return starts_with(token, "SYM_FUNC_START") || starts_with(token, "SYM_CODE_START") ||
-	       starts_with(token, "SYM_TYPED_FUNC_START") ||
+	return kf_token_starts_with(token, "SYM_FUNC_START") ||
+	       kf_token_starts_with(token, "SYM_CODE_START") ||
+	       kf_token_starts_with(token, "SYM_TYPED_FUNC_START") ||
 	       IS_ANY(token, "ENTRY", "_GLOBAL", "_GLOBAL_TOC", "LEAF", "NESTED");
 }
 

@@ -6,6 +6,7 @@
 typedef struct {
 	char *name;                   /* SYSCALL_DEFINE1(close, ...) defines __do_sys_close */
 	const kf_token *first, *last; /* from the return type to the closing brace */
+	const kf_token *word;         /* its name in the source, such as "close" */
 } kf_function;
 
 /* Both return kf_function in the file's order. Those in all branches of an #if count. */
