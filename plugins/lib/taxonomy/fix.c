@@ -1,0 +1,212 @@
+#include "lib/taxonomy/fix.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "lib/crash/pattern.h"
+
+static const char hunk_header[] = "^@@ -\\d+(?:,(\\d+))? \\+\\d+(?:,(\\d+))? @@ ?(.*)";
+static const char definition[] =
+	"^(?:(?:COMPAT_)?SYSCALL_DEFINE\\d\\((\\w+)|"
+	"(?=[a-z_])(?:[^(=;]*[ *])?(?!__(?:releas|acquir)es)(\\w+)\\([^;]*$)";
+static const char comment[] = "^(?:/[*/]|\\*(?:[ /]|$))";
+/* Two of these are alike by chance, not because one was moved. */
+static const char commonplace[] = "^(?:[{}]|\\}? ?else ?\\{?|(?:break|continue|return \\S*|return|"
+				  "goto \\w+);|\\w+:|#\\s*endif.*)$";
+
+typedef struct {
+	kf_fix *fix;
+	GHashTable *files;     /* by path */
+	GHashTable *functions; /* "path function" */
+	kf_fix_file *file;
+	const char *old_path;
+	char *function;
+	long old_left, new_left; /* lines of the hunk that are still to come */
+
+	GPtrArray *gained, *lost; /* the file's changed lines */
+	GString *added, *removed, *moved;
+} reader;
+
+static void free_file(void *data)
+{
+	kf_fix_file *file = data;
+
+	g_free(file->path);
+	g_ptr_array_unref(file->functions);
+	g_free(file);
+}
+
+static void add_code(GString *code, const char *line)
+{
+	g_string_append_c(g_string_append(code, line), '\n');
+}
+
+/* Takes LINE out of a multiset, if it is in it. */
+static bool take(GHashTable *counts, char *line)
+{
+	unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, line));
+
+	if (count)
+		g_hash_table_insert(counts, line, GUINT_TO_POINTER(count - 1));
+	return count;
+}
+
+static GHashTable *multiset(const GPtrArray *lines)
+{
+	GHashTable *counts = g_hash_table_new(g_str_hash, g_str_equal);
+
+	for (unsigned i = 0; i < lines->len; i++) {
+		unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, lines->pdata[i]));
+
+		g_hash_table_insert(counts, lines->pdata[i], GUINT_TO_POINTER(count + 1));
+	}
+	return counts;
+}
+
+static void end_file(reader *read)
+{
+	g_autoptr(GHashTable) lost = multiset(read->lost);
+	g_autoptr(GHashTable) gained = multiset(read->gained);
+
+	for (unsigned i = 0; i < read->gained->len; i++) {
+		char *line = read->gained->pdata[i];
+
+		if (!take(lost, line))
+			add_code(read->added, line);
+		else if (!kf_pattern_match(commonplace, line, NULL))
+			add_code(read->moved, line);
+	}
+	for (unsigned i = 0; i < read->lost->len; i++)
+		if (!take(gained, read->lost->pdata[i]))
+			add_code(read->removed, read->lost->pdata[i]);
+	g_ptr_array_set_size(read->gained, 0);
+	g_ptr_array_set_size(read->lost, 0);
+}
+
+static void start_file(reader *read, const char *new_path)
+{
+	const char *named = g_str_has_prefix(new_path, "/dev/null") ? read->old_path : new_path;
+	const char *slash = strchr(named, '/');
+	const char *start = slash ? slash + 1 : named;
+	g_autofree char *path = g_strndup(start, strcspn(start, "\t "));
+
+	end_file(read);
+	read->file = g_hash_table_lookup(read->files, path);
+	if (read->file)
+		return;
+	read->file = g_new0(kf_fix_file, 1);
+	read->file->path = g_steal_pointer(&path);
+	read->file->functions = g_ptr_array_new_with_free_func(g_free);
+	g_ptr_array_add(read->fix->files, read->file);
+	g_hash_table_insert(read->files, read->file->path, read->file);
+}
+
+/* In the kernel's style only a definition's first line and its last start in the first column. */
+static void follow_function(reader *read, const char *code)
+{
+	kf_groups name;
+
+	if (*code == '}')
+		g_clear_pointer(&read->function, g_free);
+	if (!kf_pattern_match(definition, code, &name))
+		return;
+	g_free(read->function);
+	read->function =
+		name.start[1] ? g_strdup_printf("__do_sys_%.*s", (int)name.length[1], name.start[1])
+			      : kf_pattern_group(&name, 2);
+}
+
+static void start_hunk(reader *read, const kf_groups *header)
+{
+	read->old_left = header->start[1] ? strtol(header->start[1], NULL, 10) : 1;
+	read->new_left = header->start[2] ? strtol(header->start[2], NULL, 10) : 1;
+	read->fix->hunks++;
+	g_clear_pointer(&read->function, g_free);
+	follow_function(read, header->start[3]);
+}
+
+static void add_change(reader *read, GPtrArray *lines, char *code)
+{
+	if (read->function && g_hash_table_add(read->functions, g_strjoin(" ", read->file->path,
+									  read->function, NULL)))
+		g_ptr_array_add(read->file->functions, g_strdup(read->function));
+	g_strstrip(code);
+	if (*code && !kf_pattern_match(comment, code, NULL))
+		g_ptr_array_add(lines, code);
+}
+
+/* Returns false if LINE is no part of a hunk. Mailers strip or change the space before context. */
+static bool read_hunk_line(reader *read, char *line)
+{
+	if ((read->old_left <= 0 && read->new_left <= 0) || !strchr("+- \t\\", *line))
+		return false;
+	if (*line == '\\')
+		return true;
+	follow_function(read, *line && *line != '\t' ? line + 1 : line);
+	read->old_left -= *line != '+';
+	read->new_left -= *line != '-';
+	read->fix->added += *line == '+';
+	read->fix->removed += *line == '-';
+	if (*line == '+' || *line == '-')
+		add_change(read, *line == '+' ? read->gained : read->lost, line + 1);
+	return true;
+}
+
+static void read_line(reader *read, char *line)
+{
+	const char *old_path = g_str_has_prefix(line, "--- ") ? line + 4 : NULL;
+	kf_groups header;
+
+	if (read_hunk_line(read, line))
+		return;
+	read->old_left = read->new_left = 0;
+	if (read->old_path && g_str_has_prefix(line, "+++ "))
+		start_file(read, line + 4);
+	else if (read->file && kf_pattern_match(hunk_header, line, &header))
+		start_hunk(read, &header);
+	read->old_path = old_path;
+}
+
+kf_fix *kf_fix_parse(const char *diff)
+{
+	g_autofree char *text = g_utf8_make_valid(diff ?: "", -1);
+	g_autoptr(GHashTable) files = g_hash_table_new(g_str_hash, g_str_equal);
+	g_autoptr(GHashTable) functions =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	g_autoptr(GPtrArray) gained = g_ptr_array_new();
+	g_autoptr(GPtrArray) lost = g_ptr_array_new();
+	kf_fix *fix = g_new0(kf_fix, 1);
+	reader read = {
+		.fix = fix,
+		.files = files,
+		.functions = functions,
+		.gained = gained,
+		.lost = lost,
+		.added = g_string_new(NULL),
+		.removed = g_string_new(NULL),
+		.moved = g_string_new(NULL),
+	};
+
+	fix->files = g_ptr_array_new_with_free_func(free_file);
+	for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
+		line[strcspn(line, "\r")] = '\0';
+		read_line(&read, line);
+	}
+	end_file(&read);
+	g_free(read.function);
+	fix->added_code = g_string_free(read.added, FALSE);
+	fix->removed_code = g_string_free(read.removed, FALSE);
+	fix->moved_code = g_string_free(read.moved, FALSE);
+	return fix;
+}
+
+void kf_fix_free(kf_fix *fix)
+{
+	if (!fix)
+		return;
+	g_ptr_array_unref(fix->files);
+	g_free(fix->added_code);
+	g_free(fix->removed_code);
+	g_free(fix->moved_code);
+	g_free(fix);
+}
