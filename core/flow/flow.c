@@ -48,6 +48,15 @@ static const json_t *load_outputs(kf_block *block, const kf_node *node)
 	return outputs;
 }
 
+static const char *load_print(kf_block *block, const kf_node *node, const json_t *outputs)
+{
+	const char *name = kf_node_text(node, block->mistakes);
+
+	if (name && !kf_schema_field(outputs, name))
+		kf_mistake(block->mistakes, node->place, "'%s' is not among the outputs", name);
+	return name;
+}
+
 static const char *name_of_file(kf_arena *arena, const char *path)
 {
 	char *name = kf_arena_text(arena, g_path_get_basename(path));
@@ -71,7 +80,8 @@ static void load_document(kf_block *block, const kf_node *root, kf_flow *flow)
 		return;
 	}
 
-	kf_node_check_keys(root, "name description inputs outputs steps version", block->mistakes);
+	kf_node_check_keys(root, "name description inputs outputs print steps version",
+			   block->mistakes);
 	flow->name = kf_node_text(kf_node_get(root, "name"), block->mistakes) ?: flow->name;
 	flow->description = kf_node_text(kf_node_get(root, "description"), block->mistakes) ?: "";
 	flow->inputs = kf_load_fields(block, kf_node_get(root, "inputs"));
@@ -79,6 +89,7 @@ static void load_document(kf_block *block, const kf_node *root, kf_flow *flow)
 	flow->steps = kf_load_steps(
 		block, kf_load_required(block, root, "steps", "list what the flow does"));
 	flow->outputs = load_outputs(block, kf_node_get(root, "outputs"));
+	flow->print = load_print(block, kf_node_get(root, "print"), flow->outputs);
 }
 
 static bool load_file(kf_loader *loader, kf_mistakes *mistakes, const char *path, kf_flow *flow,

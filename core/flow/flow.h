@@ -94,6 +94,7 @@ struct kf_flow {
 	const char *path;
 	const json_t *inputs; /* schemas of objects */
 	const json_t *outputs;
+	const char *print; /* the one output that a person is shown, or NULL for all */
 	GPtrArray *steps;
 
 	/* The rest is only in the flow that was loaded, and covers all that it calls. */

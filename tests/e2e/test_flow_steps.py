@@ -28,6 +28,16 @@ def test_actions_take_and_give_variables_by_name(run):
     assert run(flow, "--b", 0)["Sum"] == 2
 
 
+def test_a_flow_chooses_what_a_person_is_shown(kflow):
+    text = "{outputs: [A, B], print: A, steps: [set: {A: short, B: long}]}"
+    flow = write_flow(kflow, text)
+    assert kflow("run", flow).stdout == "short\n"
+    assert kflow("run", flow, "--output", "B").stdout == "long\n"
+    assert kflow.run(flow) == {"A": "short", "B": "long"}
+    wrong = write_flow(kflow, text.replace("print: A", "print: C"))
+    assert "'C' is not among the outputs" in kflow("check", wrong, status=2).stderr
+
+
 def test_templates(run):
     flow = """
         inputs: {Trap: string, Missing: {type: string, optional: true}}

@@ -60,9 +60,10 @@ static bool meets_expectations(const kf_launch *launch, const json_t *outputs)
 	return all;
 }
 
-static void print_outputs(const kf_launch *launch, const json_t *outputs)
+static void print_outputs(const kf_launch *launch, const kf_flow *flow, const json_t *outputs)
 {
-	const json_t *chosen = launch->output ? json_object_get(outputs, launch->output) : NULL;
+	const char *name = launch->output ?: (launch->json ? NULL : flow->print);
+	const json_t *chosen = name ? json_object_get(outputs, name) : NULL;
 
 	if (json_is_string(chosen)) {
 		const char *text = json_string_value(chosen);
@@ -124,6 +125,6 @@ kf_exit kf_launch_finish(const kf_launch *launch, kf_run *run)
 
 	if (!launch->quiet)
 		print_totals(kf_run_row(run));
-	print_outputs(launch, outputs);
+	print_outputs(launch, kf_run_flow(run), outputs);
 	return meets_expectations(launch, outputs) ? KF_EXIT_OK : KF_EXIT_UNEXPECTED;
 }
