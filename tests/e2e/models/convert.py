@@ -1,6 +1,6 @@
-"""convert.py REPOSITORY FILE.gguf: fetches a SmolLM2 model and writes it for llama.cpp.
+"""convert.py REPOSITORY FILE.gguf [ADAPTER]: writes a SmolLM2 model, or a LoRA of it, as GGUF.
 
-llama.cpp's own converter is not in its package, and needs PyTorch.
+llama.cpp's own converters are not in its package.
 """
 
 import json
@@ -13,28 +13,46 @@ from huggingface_hub import hf_hub_download
 
 
 def tensors(path):
-    """The tensors of a safetensors file in bfloat16, which is the upper half of a float32."""
+    """The tensors of a safetensors file, in float32. A bfloat16 is the upper half of one."""
     data = path.read_bytes()
     start = 8 + int.from_bytes(data[:8], "little")
     index = json.loads(data[8:start])
     index.pop("__metadata__", None)
     for name, entry in index.items():
-        assert entry["dtype"] == "BF16"
         first, last = entry["data_offsets"]
-        halves = numpy.frombuffer(data[start + first : start + last], "<u2")
-        yield name, (halves.astype("<u4") << 16).view("<f4").reshape(entry["shape"])
+        width, shift = {"BF16": ("<u2", 16), "F32": ("<u4", 0)}[entry["dtype"]]
+        bits = numpy.frombuffer(data[start + first : start + last], width)
+        yield name, (bits.astype("<u4") << shift).view("<f4").reshape(entry["shape"])
+
+
+def with_rotation_pairs(config, module, tensor):
+    """llama.cpp rotates neighbouring dimensions, where Transformers pairs the two halves."""
+    heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
+    if count := heads.get(module.split(".")[-1]):
+        return tensor.reshape(count, 2, -1, tensor.shape[1]).swapaxes(1, 2).reshape(tensor.shape)
+    return tensor
 
 
 def add_weights(writer, config, path):
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
     for name, tensor in tensors(path):
-        if count := heads.get(name.split(".")[-2]):
-            # llama.cpp rotates neighbouring dimensions, where Transformers pairs the two halves.
-            split = tensor.reshape(count, 2, -1, tensor.shape[1])
-            tensor = split.swapaxes(1, 2).reshape(tensor.shape)
+        module = name.removesuffix(".weight")
+        tensor = with_rotation_pairs(config, module, tensor)
         narrow = tensor.astype("<f2") if tensor.ndim > 1 else tensor
-        writer.add_tensor(names.get_name(name, try_suffixes=[".weight"]), narrow)
+        writer.add_tensor(f"{names.get_name(module)}.weight", narrow)
+
+
+def add_adapter(writer, config, folder):
+    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
+    alpha = json.loads((folder / "adapter_config.json").read_text())["lora_alpha"]
+    writer.add_type(gguf.GGUFType.ADAPTER)
+    writer.add_string(gguf.Keys.Adapter.TYPE, "lora")
+    writer.add_float32(gguf.Keys.Adapter.LORA_ALPHA, alpha)
+    for name, tensor in tensors(folder / "adapter_model.safetensors"):
+        module, factor, _ = name.removeprefix("base_model.model.").rsplit(".", 2)
+        if factor == "lora_B":
+            tensor = with_rotation_pairs(config, module, tensor)
+        writer.add_tensor(f"{names.get_name(module)}.weight.{factor.lower()}", tensor)
 
 
 def add_shape(writer, config):
@@ -63,15 +81,18 @@ def add_tokenizer(writer, config, tokenizer):
     writer.add_add_bos_token(False)
 
 
-def main(repository, output):
+def main(repository, output, adapter=None):
     def fetch(name):
         return Path(hf_hub_download(repository, name))
 
     config = json.loads(fetch("config.json").read_text())
     writer = gguf.GGUFWriter(output, "llama")
-    add_shape(writer, config)
-    add_tokenizer(writer, config, json.loads(fetch("tokenizer.json").read_text()))
-    add_weights(writer, config, fetch("model.safetensors"))
+    if adapter:
+        add_adapter(writer, config, Path(adapter))
+    else:
+        add_shape(writer, config)
+        add_tokenizer(writer, config, json.loads(fetch("tokenizer.json").read_text()))
+        add_weights(writer, config, fetch("model.safetensors"))
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()

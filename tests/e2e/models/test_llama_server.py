@@ -1,23 +1,12 @@
 """openai-chat against a real llama.cpp server. The model is tiny: this tests the wire, not wits."""
 
-import contextlib
 import math
-import os
-import shutil
-import socket
-import subprocess
-import sys
-import time
-from http.client import HTTPConnection
 from pathlib import Path
 
 import pytest
-from support import DEV_CACHE
 from support.driver import drive
+from support.llama import serve, weights
 
-HERE = Path(__file__).parent
-CACHE = DEV_CACHE / "models"
-MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 KEY = {"OPENAI_API_KEY": "sk-local-0123"}
 FLOW = """
 name: echo
@@ -33,49 +22,12 @@ steps:
 """
 
 
-def server_program():
-    program = shutil.which("llama-server") or CACHE / "llama" / "bin" / "llama-server"
-    if not os.path.exists(program):
-        assert shutil.which("micromamba"), "put llama-server, or else micromamba, on the PATH"
-        create = ["micromamba", "create", "-y", "-p", CACHE / "llama", "-c", "conda-forge"]
-        subprocess.run([*create, "llama.cpp=*=cpu*"], check=True)
-    return program
-
-
-def weights():
-    path = CACHE / f"{MODEL.split('/')[1]}.gguf"
-    if not path.exists():
-        python, partial = CACHE / "venv" / "bin" / "python", path.with_suffix(".partial")
-        subprocess.run([sys.executable, "-m", "venv", CACHE / "venv"], check=True)
-        subprocess.run([python, "-m", "pip", "install", "gguf", "huggingface_hub"], check=True)
-        env = {"HF_HOME": str(CACHE / "hub"), **os.environ}
-        subprocess.run([python, HERE / "convert.py", MODEL, partial], check=True, env=env)
-        partial.rename(path)
-    return path
-
-
-def is_ready(port):
-    connection = HTTPConnection("127.0.0.1", port)
-    with contextlib.closing(connection), contextlib.suppress(ConnectionError):
-        connection.request("GET", "/health")
-        return connection.getresponse().status == 200
-
-
 @pytest.fixture(scope="module")
 def spec():
-    command = [server_program(), "--model", weights(), "--chat-template-file", HERE / "tools.jinja"]
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    options = f"--host 127.0.0.1 --port {port} --api-key {KEY['OPENAI_API_KEY']} --ctx-size 2048"
-    options += " --parallel 1 --threads 1 --temp 0 --embeddings --pooling mean"
-    with subprocess.Popen(command + options.split()) as server:
-        try:
-            while not is_ready(port):
-                assert server.poll() is None, "llama-server has ended"
-                time.sleep(0.2)
-            yield f"openai-chat:smol@http://127.0.0.1:{port}"
-        finally:
-            server.kill()
+    options = f"--api-key {KEY['OPENAI_API_KEY']} --ctx-size 2048 --embeddings --pooling mean"
+    template = Path(__file__).parent / "tools.jinja"
+    with serve("--model", weights(), "--chat-template-file", template, *options.split()) as url:
+        yield f"openai-chat:smol@{url}"
 
 
 def chat(spec, *steps, stream=True, limit=40, instruction="", **plan):
