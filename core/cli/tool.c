@@ -14,7 +14,7 @@
 
 typedef struct {
 	kf_cli_site site;
-	gboolean verbose;
+	gboolean verbose, for_plugin;
 	char *under;
 
 	char **debugger;
@@ -48,6 +48,8 @@ static bool parse_options(bench *at, char ***argv, GError **error)
 		{ "under", 0, 0, G_OPTION_ARG_STRING, &at->under,
 		  "Run the plugin unconfined in a debugger, such as 'gdb --args' or valgrind",
 		  "COMMAND" },
+		{ "for-plugin", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &at->for_plugin,
+		  "A plugin asked for this call, with kflow_call_in_background()", NULL },
 		G_OPTION_ENTRY_NULL,
 	};
 	g_autoptr(GOptionContext) options = kf_cli_options(&command, entries);
@@ -71,6 +73,8 @@ static bool set_up(bench *at, const char *name, GError **error)
 	at->workspace = at->tool ? kf_cli_site_workspace(&at->site, error) : NULL;
 	if (!at->workspace)
 		return false;
+	if (at->for_plugin && !at->tool->for_background)
+		return kf_fail(error, KF_ERROR_INPUT, "%s lacks KFLOW_TOOL_BACKGROUND", name);
 
 	at->host = kf_host_new(at->config);
 	kf_host_debug(at->host, at->verbose, (const char *const *)at->debugger);

@@ -115,6 +115,7 @@ kf_tool *kf_tool_new(const kf_plugin *plugin, const json_t *entry)
 	tool->results = json_incref(json_object_get(entry, "results"));
 	tool->read_only = !(plugin->needs & KFLOW_NEEDS_EDIT) ||
 			  (kf_json_int(entry, "flags") & KFLOW_TOOL_READ_ONLY);
+	tool->for_background = kf_json_int(entry, "flags") & KFLOW_TOOL_BACKGROUND;
 	tool->has_shape = kf_json_bool(entry, "shape");
 	tool->timeout = timeout > 0 ? MIN(timeout, G_MAXUINT) : DEFAULT_TIMEOUT;
 	return tool;

@@ -20,6 +20,7 @@ typedef struct kf_tool {
 	json_t *results;
 	bool read_only;
 	bool has_shape;
+	bool for_background;
 	unsigned timeout; /* seconds */
 
 	/* Only of a tool that no worker runs. ARGS fit, and so must the results. */

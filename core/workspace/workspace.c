@@ -92,6 +92,11 @@ void kf_workspace_adopt(kf_workspace *workspace, kf_workspace *fork)
 	memmove(workspace->edits_id, fork->edits_id, KF_ID_SIZE);
 }
 
+const char *kf_workspace_repository(kf_workspace *workspace, GError **error)
+{
+	return kf_source_open_repo(workspace->source, error) ? workspace->source->repo->path : NULL;
+}
+
 const char *const *kf_workspace_object_folders(kf_workspace *workspace, GError **error)
 {
 	if (!kf_source_open_repo(workspace->source, error))

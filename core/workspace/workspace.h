@@ -65,6 +65,8 @@ bool kf_workspace_restore_edits(kf_workspace *workspace, const char *id, const k
  * Contents. Each of these opens the workspace if need be. What is const lasts until the next edit.
  */
 
+/* The root of the working tree, or of a bare repository. Applies no patch. */
+const char *kf_workspace_repository(kf_workspace *workspace, GError **error);
 /* The object folders, alternates included, as a NULL-terminated list. Applies no patch. */
 const char *const *kf_workspace_object_folders(kf_workspace *workspace, GError **error);
 

@@ -16,6 +16,7 @@ class Kflow:
             "PATH": os.environ["PATH"],
             "HOME": str(home),
             "KFLOW_HOME": str(home),
+            "KFLOW_NO_BACKGROUND": "1",
             "G_DEBUG": "fatal-criticals",
             "G_SLICE": "always-malloc",
             "ASAN_OPTIONS": "exitcode=99",

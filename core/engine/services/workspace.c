@@ -30,17 +30,35 @@ static char *get_path(const kf_message *request)
 	return g_uri_unescape_string(kf_json_string(request->json, "path"), NULL);
 }
 
+static const kf_tree *get_tree(const kf_call *call, const kf_message *request, GError **error)
+{
+	kflow_side side;
+
+	if (!has_workspace(call, error) || !get_side(request, "side", &side, error))
+		return NULL;
+	return kf_workspace_tree(call->workspace, side, error);
+}
+
+static bool name_side(G_GNUC_UNUSED kf_host *host, kf_call *call, const kf_message *request,
+		      kf_message *reply, GError **error)
+{
+	const kf_tree *tree = get_tree(call, request, error);
+	char hash[KF_ID_SIZE];
+
+	if (!tree)
+		return false;
+	kf_tree_hash(tree, hash);
+	reply->json = json_pack("{s:s, s:s}", "hash", hash, "root", kf_tree_root(tree));
+	return true;
+}
+
 /* The manifest is left out if the worker has that tree already. */
 static bool send_tree(G_GNUC_UNUSED kf_host *host, kf_call *call, const kf_message *request,
 		      kf_message *reply, GError **error)
 {
+	const kf_tree *tree = get_tree(call, request, error);
 	char hash[KF_ID_SIZE];
-	kflow_side side;
 
-	if (!has_workspace(call, error) || !get_side(request, "side", &side, error))
-		return false;
-
-	const kf_tree *tree = kf_workspace_tree(call->workspace, side, error);
 	if (!tree)
 		return false;
 	kf_tree_hash(tree, hash);
@@ -126,6 +144,7 @@ static bool remove_file(G_GNUC_UNUSED kf_host *host, kf_call *call, const kf_mes
 	return may_edit(call, path, 0, error) && kf_workspace_remove(call->workspace, path, error);
 }
 
+static const kf_service side_service = { "side", KFLOW_NEEDS_READ, name_side };
 static const kf_service tree_service = { "tree", KFLOW_NEEDS_READ, send_tree };
 static const kf_service content_service = { "content", KFLOW_NEEDS_READ, send_content };
 static const kf_service changes_service = { "changes", KFLOW_NEEDS_READ, list_changes };
@@ -133,6 +152,7 @@ static const kf_service diff_service = { "diff", KFLOW_NEEDS_READ, diff };
 static const kf_service show_service = { "show-change", KFLOW_NEEDS_READ, show_change };
 static const kf_service write_service = { "write", KFLOW_NEEDS_EDIT, write_file };
 static const kf_service remove_service = { "remove", KFLOW_NEEDS_EDIT, remove_file };
+KF_SERVICE(side_service);
 KF_SERVICE(tree_service);
 KF_SERVICE(content_service);
 KF_SERVICE(changes_service);

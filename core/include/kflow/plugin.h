@@ -69,6 +69,8 @@ typedef struct kflow_field {
 enum {
 	/* It makes no edits, although its plugin may. Such calls run side by side. */
 	KFLOW_TOOL_READ_ONLY = 1 << 0,
+	/* It only fills a cache, so any plugin may name it to kflow_call_in_background(). */
+	KFLOW_TOOL_BACKGROUND = 1 << 1,
 };
 
 typedef struct kflow_tool {
@@ -225,6 +227,11 @@ KFLOW_API const kflow_bytes *kflow_read_id(kflow_call *call, const char *id);
 /* Visits all below the folder PATH in git's order, each folder before its content. */
 KFLOW_API bool kflow_walk(kflow_call *call, kflow_side side, const char *path, kflow_visitor *visit,
 			  void *data);
+/*
+ * A key for caches: sides with the same id hold the same files. *COMMITTED, unless NULL, gets the
+ * id of the commit's git tree, which is the same if no patch or edit lies over it.
+ */
+KFLOW_API const char *kflow_side_id(kflow_call *call, kflow_side side, const char **committed);
 
 /*
  * What differs between two sides, in git's order:
@@ -250,6 +257,11 @@ KFLOW_API bool kflow_remove(kflow_call *call, const char *path);
 KFLOW_API json_t *kflow_sandbox_run(kflow_call *call, const json_t *request);
 /* Runs a command in a virtual machine that is booted from given files. */
 KFLOW_API json_t *kflow_vm_run(kflow_call *call, const json_t *request);
+/*
+ * Has TOOL called with no arguments on the commit under SIDE, in a process that may outlive the
+ * run. It is a wish: nothing happens if that tool is at work already, and no result comes back.
+ */
+KFLOW_API bool kflow_call_in_background(kflow_call *call, const char *tool, kflow_side side);
 /* Gets an http or https URL. *status is the HTTP status; only having no answer is an error. */
 KFLOW_API const kflow_bytes *kflow_fetch(kflow_call *call, const char *url, int *status);
 /* A vector for each of TEXTS, from the model of the role "embed". */

@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/file.h>
 
 #include "base/files.h"
 #include "base/util.h"
@@ -74,10 +75,18 @@ static const char *admit_module(const char *path)
 	return fd < 0 ? path : g_strdup_printf("/proc/self/fd/%d", fd);
 }
 
+/* Until the worker ends, `kflow gc` leaves the folder alone. */
+static void hold_cache(void)
+{
+	if (kf_settings.cache)
+		flock(open(kf_settings.cache, O_RDONLY | O_DIRECTORY | O_CLOEXEC), LOCK_SH);
+}
+
 static GArray *confine_and_load(GError **error)
 {
 	const char *scratch = kf_settings.cache ? kf_settings.cache : kf_settings.data;
 
+	hold_cache();
 	kf_settings.plugin = admit_module(kf_settings.plugin);
 	if (kf_settings.objects->pdata[0])
 		kf_settings.trees_module = admit_module(kf_helper_path(KF_TREES_MODULE));

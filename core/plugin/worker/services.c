@@ -92,6 +92,12 @@ json_t *kflow_vm_run(kflow_call *call, const json_t *request)
 	return kf_call_ask_json(call, "vm", json_incref((json_t *)request));
 }
 
+bool kflow_call_in_background(kflow_call *call, const char *tool, kflow_side side)
+{
+	return ask(call, "background", json_pack("{s:s, s:i}", "tool", tool, "side", side), NULL,
+		   NULL);
+}
+
 const kflow_bytes *kflow_fetch(kflow_call *call, const char *url, int *status)
 {
 	g_auto(kf_message) reply = {};

@@ -142,6 +142,22 @@ bool kflow_walk(kflow_call *call, kflow_side side, const char *path, kflow_visit
 	       kf_call_fail(call, error);
 }
 
+static const char *lend_string(kflow_call *call, const char *text)
+{
+	return kf_call_lend(call, g_bytes_new(text, strlen(text) + 1))->data;
+}
+
+const char *kflow_side_id(kflow_call *call, kflow_side side, const char **committed)
+{
+	g_autoptr(json_t) ids = kf_call_ask_json(call, "side", json_pack("{s:i}", "side", side));
+
+	if (!ids)
+		return NULL;
+	if (committed)
+		*committed = lend_string(call, kf_json_string(ids, "root"));
+	return lend_string(call, kf_json_string(ids, "hash"));
+}
+
 json_t *kflow_changes(kflow_call *call, kflow_side from, kflow_side to)
 {
 	return kf_call_ask_json(call, "changes", json_pack("{s:i, s:i}", "from", from, "to", to));
