@@ -34,6 +34,8 @@ typedef struct {
 
 /* Parses one line of UTF-8. The error says what is wrong and how to write it. */
 kf_ere *kf_ere_parse(const char *expression, GError **error);
+/* As in git, each line is an alternative (kf_ere). */
+GPtrArray *kf_ere_parse_lines(const char *expression, GError **error);
 void kf_ere_free(kf_ere *ere);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(kf_ere, kf_ere_free)
 

@@ -1,24 +1,25 @@
 /*
- * Nearly all source is short ASCII lines, which compiled code searches many at a time. Any other
- * line is searched by itself. Where backtracking gets out of hand, PCRE2's DFA takes over: it is
- * slower, but linear in the length of the line.
+ * A scout skips the lines that lack the expression's literal text. Nearly all others are short and
+ * ASCII, and compiled code searches many at a time. Any other line is searched by itself. Where
+ * backtracking gets out of hand, PCRE2's DFA takes over: it is slower, but linear in the length of
+ * the line.
  */
 #include "lib/ere/matcher.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
-#include "lib/ere/ere.h"
+#include "lib/ere/clue.h"
 
-#define LONGEST_EXPRESSION 8192
 /* A match cannot be interrupted, so these bound the time between two looks at the clock. */
 #define WINDOW 8192
+#define SCOUTED_WINDOW 256
 #define BACKTRACK_LIMIT 10000
 #define LAST_RESORT_LIMIT 10000000
 #define DFA_WORKSPACE 8192
 
 struct kf_matcher {
-	pcre2_code *ascii, *unicode, *dfa;
+	pcre2_code *scout, *ascii, *unicode, *dfa;
 	pcre2_match_context *brief, *patient;
 	bool has_back_reference;
 	gint64 deadline;
@@ -55,26 +56,27 @@ static pcre2_code *compile(const GPtrArray *alternatives, kf_pcre_dialect dialec
 	return compiled;
 }
 
-static GPtrArray *parse_lines(const char *expression, GError **error)
+/* Finds, in any bytes, a text that every matching line holds. NULL if there is none. */
+static pcre2_code *compile_scout(const GPtrArray *alternatives)
 {
-	g_autoptr(GPtrArray) parsed = g_ptr_array_new_with_free_func((GDestroyNotify)kf_ere_free);
+	g_autoptr(kf_clue) clue = kf_clue_of(alternatives);
+	g_autoptr(GPtrArray) texts = kf_clue_best_texts(clue);
+	g_autoptr(GString) pattern = g_string_new(NULL);
+	PCRE2_SIZE offset;
+	int code;
 
-	if (strlen(expression) > LONGEST_EXPRESSION) {
-		g_set_error(error, KF_ERE_ERROR, 0, "it is longer than %d bytes",
-			    LONGEST_EXPRESSION);
+	if (!texts)
 		return NULL;
+	for (unsigned i = 0; i < texts->len; i++) {
+		g_string_append(pattern, i ? "|" : "");
+		for (const guchar *at = texts->pdata[i]; *at; at++)
+			g_string_append_printf(pattern, "\\x%02x", *at);
 	}
-	for (const char *at = expression;; at++) {
-		g_autofree char *line = g_strndup(at, strcspn(at, "\n"));
-		kf_ere *ere = kf_ere_parse(line, error);
 
-		if (!ere)
-			return NULL;
-		g_ptr_array_add(parsed, ere);
-		at += strlen(line);
-		if (!*at)
-			return g_steal_pointer(&parsed);
-	}
+	pcre2_code *scout =
+		pcre2_compile((PCRE2_SPTR)pattern->str, pattern->len, 0, &code, &offset, NULL);
+	pcre2_jit_compile(scout, PCRE2_JIT_COMPLETE);
+	return scout;
 }
 
 static pcre2_match_context *context_new(uint32_t limit)
@@ -88,7 +90,7 @@ static pcre2_match_context *context_new(uint32_t limit)
 
 kf_matcher *kf_matcher_new(const char *expression, GError **error)
 {
-	g_autoptr(GPtrArray) alternatives = parse_lines(expression, error);
+	g_autoptr(GPtrArray) alternatives = kf_ere_parse_lines(expression, error);
 	g_autoptr(kf_matcher) matcher = g_new0(kf_matcher, 1);
 	uint32_t highest_reference;
 
@@ -102,6 +104,7 @@ kf_matcher *kf_matcher_new(const char *expression, GError **error)
 
 	pcre2_pattern_info(matcher->ascii, PCRE2_INFO_BACKREFMAX, &highest_reference);
 	matcher->has_back_reference = highest_reference > 0;
+	matcher->scout = compile_scout(alternatives);
 	matcher->brief = context_new(BACKTRACK_LIMIT);
 	matcher->patient = context_new(LAST_RESORT_LIMIT);
 	matcher->deadline = G_MAXINT64;
@@ -110,6 +113,7 @@ kf_matcher *kf_matcher_new(const char *expression, GError **error)
 
 void kf_matcher_free(kf_matcher *matcher)
 {
+	pcre2_code_free(matcher->scout);
 	pcre2_code_free(matcher->ascii);
 	pcre2_code_free(matcher->unicode);
 	pcre2_code_free(matcher->dfa);
@@ -190,9 +194,10 @@ static const char *skip_ascii(const char *at, const char *end)
 }
 
 /* The size, with their newlines, of as many whole ASCII lines as fit in a window. */
-static size_t window_size(const char *text, const char *end)
+static size_t window_size(const kf_matcher *matcher, const char *text, const char *end)
 {
-	const char *stop = skip_ascii(text, text + MIN(end - text, WINDOW));
+	ptrdiff_t most = matcher->scout ? SCOUTED_WINDOW : WINDOW;
+	const char *stop = skip_ascii(text, text + MIN(end - text, most));
 
 	return (stop == end ? end + 1 : kf_line_start(text, stop)) - text;
 }
@@ -208,6 +213,19 @@ static kf_match match_window(const kf_matcher *matcher, const char *text, size_t
 	return outcome(result);
 }
 
+/* Moves *TEXT to the first line that may match. Returns false if there is none. */
+static bool skip_ahead(const kf_matcher *matcher, const char **text, const char *end,
+		       pcre2_match_data *data)
+{
+	if (!matcher->scout)
+		return true;
+
+	int result = pcre2_match(matcher->scout, (PCRE2_SPTR)*text, end - *text, 0, 0, data, NULL);
+	if (result >= 0)
+		*text = kf_line_start(*text, *text + *pcre2_get_ovector_pointer(data));
+	return result != PCRE2_ERROR_NOMATCH;
+}
+
 kf_match kf_matcher_find(const kf_matcher *matcher, const char *text, const char *end,
 			 const char **line)
 {
@@ -215,8 +233,8 @@ kf_match kf_matcher_find(const kf_matcher *matcher, const char *text, const char
 	const char *hard_until = text; /* the end of a window that was too costly as a whole */
 	kf_match match = KF_MATCH_NONE;
 
-	while (match == KF_MATCH_NONE && text <= end) {
-		size_t size = text < hard_until ? 0 : window_size(text, end);
+	while (match == KF_MATCH_NONE && text <= end && skip_ahead(matcher, &text, end, data)) {
+		size_t size = text < hard_until ? 0 : window_size(matcher, text, end);
 
 		if (g_get_monotonic_time() > matcher->deadline)
 			return KF_MATCH_TOO_COSTLY;

@@ -2,6 +2,7 @@
 
 #include "lib/ere/ere.h"
 
+#define LONGEST_EXPRESSION 8192
 #define DEEPEST_NESTING 100
 #define MOST_REPEATS 32767
 
@@ -254,4 +255,26 @@ kf_ere *kf_ere_parse(const char *expression, GError **error)
 	if (!g_utf8_validate(expression, -1, NULL))
 		return refuse(&p, "it is not UTF-8");
 	return parse_choice(&p);
+}
+
+GPtrArray *kf_ere_parse_lines(const char *expression, GError **error)
+{
+	g_autoptr(GPtrArray) parsed = g_ptr_array_new_with_free_func((GDestroyNotify)kf_ere_free);
+
+	if (strlen(expression) > LONGEST_EXPRESSION) {
+		g_set_error(error, KF_ERE_ERROR, 0, "it is longer than %d bytes",
+			    LONGEST_EXPRESSION);
+		return NULL;
+	}
+	for (const char *at = expression;; at++) {
+		g_autofree char *line = g_strndup(at, strcspn(at, "\n"));
+		kf_ere *ere = kf_ere_parse(line, error);
+
+		if (!ere)
+			return NULL;
+		g_ptr_array_add(parsed, ere);
+		at += strlen(line);
+		if (!*at)
+			return g_steal_pointer(&parsed);
+	}
 }
