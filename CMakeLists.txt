@@ -46,6 +46,7 @@ kf_need(pcre2 libpcre2-8 libpcre2-dev)
 kf_need(seccomp libseccomp libseccomp-dev)
 kf_need(sqlite sqlite3 libsqlite3-dev)
 kf_need(virt libvirt libvirt-dev)
+kf_need(xxhash libxxhash>=0.8 libxxhash-dev)
 kf_need(yaml yaml-0.1 libyaml-dev)
 kf_need(zlib zlib zlib1g-dev)
 

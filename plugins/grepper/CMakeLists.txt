@@ -1,1 +1,1 @@
-kf_plugin(kf_ere kf_tree)
+kf_plugin(kf_search)

@@ -13,14 +13,20 @@ typedef struct {
 } rule;
 
 struct attributes {
+	attributes_reader *read;
+	void *data;
+	GMutex lock;
 	GHashTable *rules;  /* folder -> GArray of rule */
 	GHashTable *macros; /* name -> what it makes of "diff" */
 };
 
-attributes *attributes_new(void)
+attributes *attributes_new(attributes_reader *read, void *data)
 {
 	attributes *all = g_new(attributes, 1);
 
+	all->read = read;
+	all->data = data;
+	g_mutex_init(&all->lock);
 	all->rules = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
 					   (GDestroyNotify)g_array_unref);
 	all->macros = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -35,6 +41,7 @@ void attributes_free(attributes *all)
 {
 	g_hash_table_unref(all->rules);
 	g_hash_table_unref(all->macros);
+	g_mutex_clear(&all->lock);
 	g_free(all);
 }
 
@@ -89,7 +96,7 @@ static void parse_line(attributes *all, GArray *rules, const char *line, bool at
 	}
 }
 
-void attributes_add(attributes *all, const char *path, const char *text)
+static GArray *parse_file(attributes *all, const char *text, bool at_root)
 {
 	static const char bom[] = "\xef\xbb\xbf";
 	g_auto(GStrv) lines =
@@ -98,8 +105,22 @@ void attributes_add(attributes *all, const char *path, const char *text)
 
 	g_array_set_clear_func(rules, rule_clear);
 	for (char **line = lines; *line; line++)
-		parse_line(all, rules, *line + strspn(*line, BLANKS), !strchr(path, '/'));
-	g_hash_table_insert(all->rules, kf_path_folder(path), rules);
+		parse_line(all, rules, *line + strspn(*line, BLANKS), at_root);
+	return rules;
+}
+
+static const GArray *rules_in(attributes *all, const char *folder)
+{
+	GArray *rules = g_hash_table_lookup(all->rules, folder);
+
+	if (rules)
+		return rules;
+
+	g_autofree char *path = g_build_filename(folder, ".gitattributes", NULL);
+	g_autofree char *text = all->read(path, all->data);
+	rules = parse_file(all, text ? text : "", !*folder);
+	g_hash_table_insert(all->rules, g_strdup(folder), rules);
+	return rules;
 }
 
 static bool applies(const char *pattern, const char *path)
@@ -110,17 +131,19 @@ static bool applies(const char *pattern, const char *path)
 }
 
 /* The nearest file wins, and within it the last line. */
-const char *attributes_diff(const attributes *all, const char *path)
+const char *attributes_diff(attributes *all, const char *path)
 {
+	g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(&all->lock);
 	g_autofree char *folder = g_strdup(path);
 
+	rules_in(all, ""); /* for its macros, which the others may use */
 	for (char *slash = folder; slash;) {
 		slash = strrchr(folder, '/');
 		*(slash ? slash : folder) = '\0';
 
-		const GArray *rules = g_hash_table_lookup(all->rules, folder);
+		const GArray *rules = rules_in(all, folder);
 		const char *below = slash ? path + (slash - folder) + 1 : path;
-		for (unsigned i = rules ? rules->len : 0; i--;)
+		for (unsigned i = rules->len; i--;)
 			if (applies(g_array_index(rules, rule, i).pattern, below))
 				return g_array_index(rules, rule, i).diff;
 	}

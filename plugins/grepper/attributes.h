@@ -11,11 +11,13 @@
 
 typedef struct attributes attributes;
 
-attributes *attributes_new(void);
+/* The text of the .gitattributes file at PATH, or NULL if there is none. */
+typedef char *attributes_reader(const char *path, void *data);
+
+/* Each file is read when it is first needed. */
+attributes *attributes_new(attributes_reader *read, void *data);
 void attributes_free(attributes *all);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(attributes, attributes_free)
 
-/* Adds the .gitattributes file at PATH. */
-void attributes_add(attributes *all, const char *path, const char *text);
-/* The name of a file's diff driver, or one of the states above. */
-const char *attributes_diff(const attributes *all, const char *path);
+/* The name of a file's diff driver, or one of the states above. Any thread may ask. */
+const char *attributes_diff(attributes *all, const char *path);

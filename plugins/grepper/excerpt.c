@@ -167,7 +167,7 @@ static bool is_binary(const char *driver, const kflow_bytes *content)
 	       memchr(content->data, '\0', MIN(content->size, BINARY_PROBE));
 }
 
-excerpt *excerpt_new(const kf_matcher *matcher, const attributes *all, const char *path,
+excerpt *excerpt_new(const kf_matcher *matcher, attributes *all, const char *path,
 		     const kflow_bytes *content)
 {
 	if (!content->size)

@@ -16,6 +16,6 @@ typedef struct {
 } excerpt;
 
 /* NULL if no line matches. */
-excerpt *excerpt_new(const kf_matcher *matcher, const attributes *all, const char *path,
+excerpt *excerpt_new(const kf_matcher *matcher, attributes *all, const char *path,
 		     const kflow_bytes *content);
 void excerpt_free(excerpt *found);

@@ -1,6 +1,6 @@
 #include "excerpt.h"
-#include "lib/tree/files.h"
-#include "lib/tree/path.h"
+#include "index-tree.h"
+#include "lib/search/search.h"
 #include "pathspec.h"
 
 #define SECONDS_ALLOWED 120
@@ -8,44 +8,30 @@
 typedef struct {
 	const kf_matcher *matcher;
 	const pathspec *spec;
+	const kf_index *index;
 	attributes *attributes;
-	GPtrArray *attribute_files; /* paths */
+	int unreadable; /* some .gitattributes is */
 
 	GString *output;
 	size_t lines;
-	bool shown_text;       /* so the next file needs a separator */
-	bool full;             /* and there was more */
-	const char *costly_in; /* the file in which the search gave up */
+	bool shown_text; /* so the next file needs a separator */
+	bool full;       /* and there was more */
+	char *costly_in; /* the file in which the search gave up */
 } search;
 
-/* Like git, it searches neither a symbolic link nor what that leads to. */
-static bool select_entry(const kflow_entry *entry, void *data)
+static bool is_selected(const char *path, void *data)
 {
-	search *s = data;
-
-	if (entry->mode == KFLOW_MODE_FOLDER)
-		return pathspec_may_select_in(s->spec, entry->path);
-	if (entry->mode == KFLOW_MODE_LINK)
-		return false;
-	if (strcmp(kf_path_name(entry->path), ".gitattributes") == 0)
-		g_ptr_array_add(s->attribute_files, g_strdup(entry->path));
-	return pathspec_selects(s->spec, entry->path);
+	return pathspec_selects(((const search *)data)->spec, path);
 }
 
-/* The files that the search has to read, with their attributes loaded. */
-static GPtrArray *find_candidates(kflow_call *call, search *s)
+static char *read_attributes(const char *path, void *data)
 {
-	g_autoptr(GPtrArray) files = kf_files_list(call, KFLOW_CURRENT, select_entry, s);
+	search *s = data;
+	char *text;
 
-	for (unsigned i = 0; files && i < s->attribute_files->len; i++) {
-		const char *path = s->attribute_files->pdata[i];
-		const kflow_bytes *content = kflow_read(call, KFLOW_CURRENT, path);
-
-		if (!content)
-			return NULL;
-		attributes_add(s->attributes, path, content->data);
-	}
-	return g_steal_pointer(&files);
+	if (!kf_index_read(s->index, path, &text))
+		g_atomic_int_set(&s->unreadable, true);
+	return text;
 }
 
 static void *search_file(const kf_file *file, const kflow_bytes *content, void *data)
@@ -75,7 +61,7 @@ static bool add_excerpt(const kf_file *file, void *finding, void *data)
 	s->shown_text |= !found->binary;
 	add_lines(s, found->text->str, found->text->len);
 	if (found->too_costly && !s->full)
-		s->costly_in = file->path;
+		s->costly_in = g_strdup(file->path);
 	return !s->full && !s->costly_in;
 }
 
@@ -91,11 +77,13 @@ static const char *dialect_hint(const char *expression)
 
 static json_t *report(kflow_call *call, search *s, const char *expression)
 {
-	if (s->costly_in)
+	g_autofree char *costly_in = g_steal_pointer(&s->costly_in);
+
+	if (costly_in)
 		return kflow_mistake(call,
 				     "the expression is too costly (gave up in %s); simplify it, "
 				     "avoid back references, or narrow PathPrefix",
-				     s->costly_in);
+				     costly_in);
 	if (!s->lines)
 		return kflow_mistake(call, "no matches%s", dialect_hint(expression));
 	if (s->full)
@@ -121,21 +109,27 @@ static json_t *grep(kflow_call *call, const json_t *args)
 	if (!pathspec_parse(call, prefix, &spec))
 		return NULL;
 
-	g_autoptr(attributes) all = attributes_new();
-	g_autoptr(GPtrArray) attribute_files = g_ptr_array_new_with_free_func(g_free);
-	g_autoptr(GString) output = g_string_new(NULL);
-	search s = { matcher, &spec, all, attribute_files, .output = output };
-	g_autoptr(GPtrArray) files = find_candidates(call, &s);
-	if (!files)
+	g_autoptr(kf_index) index = kf_index_open(call, KFLOW_CURRENT);
+	if (!index)
 		return NULL;
-	if (!files->len && *prefix)
+
+	g_autoptr(GString) output = g_string_new(NULL);
+	g_autofree char *start = pathspec_start(&spec);
+	const kf_search wanted = { .expression = expression,
+				   .path_start = start,
+				   .wanted = *prefix ? is_selected : NULL };
+	search s = { .matcher = matcher, .spec = &spec, .index = index, .output = output };
+	if (*prefix && !kf_index_has_path(index, &wanted, &s))
 		return kflow_mistake(call,
 				     "no matches: PathPrefix '%s' selects no file; give a whole "
 				     "folder or file name, or a pattern such as net/*.h",
 				     prefix);
 
+	g_autoptr(attributes) all = s.attributes = attributes_new(read_attributes, &s);
 	kf_matcher_set_deadline(matcher, g_get_monotonic_time() + SECONDS_ALLOWED * G_USEC_PER_SEC);
-	return kf_files_scan(call, files, &scanner, &s) ? report(call, &s, expression) : NULL;
+	if (!kf_index_scan(index, &wanted, &scanner, &s) || s.unreadable)
+		return NULL;
+	return report(call, &s, expression);
 }
 
 static const kflow_tool grepper = {
@@ -155,4 +149,4 @@ static const kflow_tool grepper = {
 	.flags = KFLOW_TOOL_READ_ONLY,
 };
 
-KFLOW_PLUGIN(KFLOW_NEEDS_READ, &grepper);
+KFLOW_PLUGIN(KF_SEARCH_NEEDS, &grepper, &index_tree);

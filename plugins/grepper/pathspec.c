@@ -53,6 +53,9 @@ bool pathspec_parse(kflow_call *call, const char *text, pathspec *spec)
 				     "root, such as net/ipv4",
 				     text);
 	spec->plain_length = strcspn(spec->pattern, spec->literal ? "" : "*?[\\");
+	spec->plain_end = spec->pattern + strlen(spec->pattern);
+	while (spec->plain_end > spec->pattern && !strchr("*?]/\\", spec->plain_end[-1]))
+		spec->plain_end--;
 	spec->folder_only = g_str_has_suffix(path, "/") || g_str_has_suffix(path, "/.");
 	return true;
 }
@@ -78,6 +81,8 @@ static bool matches(const pathspec *spec, const char *file)
 		return true;
 	if (spec->plain_length == length || spec->folder_only)
 		return false;
+	if (!spec->icase && !g_str_has_suffix(file, spec->plain_end))
+		return false;
 	if (spec->glob)
 		return kf_path_matches(spec->pattern, file, spec->icase);
 	return fnmatch(spec->pattern, file, spec->icase ? FNM_CASEFOLD : 0) == 0;
@@ -88,13 +93,7 @@ bool pathspec_selects(const pathspec *spec, const char *file)
 	return matches(spec, file) != spec->exclude;
 }
 
-bool pathspec_may_select_in(const pathspec *spec, const char *folder)
+char *pathspec_start(const pathspec *spec)
 {
-	size_t length = strlen(folder);
-
-	if (spec->exclude)
-		return true;
-	if (length >= spec->plain_length)
-		return starts_alike(spec, folder, spec->plain_length);
-	return starts_alike(spec, folder, length) && spec->pattern[length] == '/';
+	return g_strndup(spec->pattern, spec->exclude || spec->icase ? 0 : spec->plain_length);
 }

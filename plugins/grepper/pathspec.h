@@ -6,7 +6,8 @@
 
 typedef struct {
 	char *pattern;
-	size_t plain_length; /* of the part before any wildcard */
+	size_t plain_length;   /* of the part before any wildcard */
+	const char *plain_end; /* the part of the last name after any wildcard */
 	bool folder_only;
 	bool exclude, glob, icase, literal, top;
 } pathspec;
@@ -17,4 +18,5 @@ void pathspec_clear(pathspec *spec);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(pathspec, pathspec_clear)
 
 bool pathspec_selects(const pathspec *spec, const char *file);
-bool pathspec_may_select_in(const pathspec *spec, const char *folder);
+/* What the path of every selected file starts with. */
+char *pathspec_start(const pathspec *spec);

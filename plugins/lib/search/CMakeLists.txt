@@ -1,1 +1,1 @@
-kf_library(kf_search kf_ere kf_tree)
+kf_library(kf_search kf_ere kf_tree PkgConfig::xxhash)

@@ -2,6 +2,7 @@
  * Visits the files of the workspace that may hold some text, with the help of an index where there
  * is one. docs/search.md says how it is kept. Link kf_search, and declare KF_SEARCH_NEEDS, so that
  * all plugins share one index. Call these from the tool's own thread, and not from a scanner.
+ * Tests on the Linux tree get its index from lend_linux_index() in tests/support/search.py.
  */
 #pragma once
 
@@ -35,3 +36,29 @@ bool kf_search_scan(kflow_call *call, const kf_search *search, const kf_scanner 
  * does. Asking is cheap, and does not start a build of the index as a search does.
  */
 bool kf_search_is_ready(kflow_call *call, kflow_side side);
+
+/* For several searches of one side, or to read files beside one. It must not outlast an edit. */
+typedef struct kf_index kf_index;
+
+/* NULL after an error. */
+kf_index *kf_index_open(kflow_call *call, kflow_side side);
+void kf_index_close(kf_index *index);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(kf_index, kf_index_close)
+/* As kf_search_scan(), on the side that was opened. */
+bool kf_index_scan(const kf_index *index, const kf_search *search, const kf_scanner *scanner,
+		   void *data);
+/* Whether the path of any file fits SEARCH, whatever its content. */
+bool kf_index_has_path(const kf_index *index, const kf_search *search, void *data);
+/* *TEXT is the file up to its first NUL, or NULL if PATH names no file. Scanners may call this. */
+bool kf_index_read(const kf_index *index, const char *path, char **text);
+
+/* The tool that calls kf_index_build(), and that searches have called in the background. */
+#define KF_INDEX_TOOL "index-tree"
+
+typedef struct {
+	unsigned files, added;
+	guint64 index_bytes, content_bytes;
+} kf_index_totals;
+
+/* Indexes all of SIDE that is not yet indexed, or is damaged. */
+bool kf_index_build(kflow_call *call, kflow_side side, kf_index_totals *totals);

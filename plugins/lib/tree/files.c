@@ -11,7 +11,7 @@ typedef struct {
 } listing;
 
 /* One allocation each, as Linux has some hundred thousand. */
-static kf_file *file_new(const kflow_entry *entry)
+kf_file *kf_file_new(const kflow_entry *entry)
 {
 	size_t path_size = strlen(entry->path) + 1, id_size = strlen(entry->id) + 1;
 	kf_file *file = g_malloc(sizeof(*file) + path_size + id_size);
@@ -29,7 +29,7 @@ static kflow_walk_step list_entry(const kflow_entry *entry, void *data)
 	if (entry->mode == KFLOW_MODE_SUBMODULE || !list->wanted(entry, list->data))
 		return entry->mode == KFLOW_MODE_FOLDER ? KFLOW_WALK_SKIP : KFLOW_WALK_ON;
 	if (entry->mode != KFLOW_MODE_FOLDER)
-		g_ptr_array_add(list->files, file_new(entry));
+		g_ptr_array_add(list->files, kf_file_new(entry));
 	return KFLOW_WALK_ON;
 }
 

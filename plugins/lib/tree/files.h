@@ -10,6 +10,9 @@ typedef struct {
 	char path[];
 } kf_file;
 
+/* For g_free(). */
+kf_file *kf_file_new(const kflow_entry *entry);
+
 /* Whether to list a file, or to enter a folder. */
 typedef bool kf_file_filter(const kflow_entry *entry, void *data);
 
