@@ -15,6 +15,10 @@ static const char commonplace[] = "^(?:[{}]|\\}? ?else ?\\{?|(?:break|continue|r
 				  "goto \\w+);|\\w+:|#\\s*endif.*)$";
 
 typedef struct {
+	GPtrArray *gained, *lost;
+} changes;
+
+typedef struct {
 	kf_fix *fix;
 	GHashTable *files;     /* by path */
 	GHashTable *functions; /* "path function" */
@@ -23,8 +27,8 @@ typedef struct {
 	char *function;
 	long old_left, new_left; /* lines of the hunk that are still to come */
 
-	GPtrArray *gained, *lost; /* the file's changed lines */
-	GString *added, *removed, *moved;
+	changes in_run, in_file, in_all;
+	GPtrArray *moved;
 } reader;
 
 static void free_file(void *data)
@@ -34,11 +38,6 @@ static void free_file(void *data)
 	g_free(file->path);
 	g_ptr_array_unref(file->functions);
 	g_free(file);
-}
-
-static void add_code(GString *code, const char *line)
-{
-	g_string_append_c(g_string_append(code, line), '\n');
 }
 
 /* Takes LINE out of a multiset, if it is in it. */
@@ -63,24 +62,38 @@ static GHashTable *multiset(const GPtrArray *lines)
 	return counts;
 }
 
-static void end_file(reader *read)
+/* Empties FROM. A line that it both gains and loses goes to BOTH, if given; any other to REST. */
+static void cancel(changes *from, changes *rest, GPtrArray *both)
 {
-	g_autoptr(GHashTable) lost = multiset(read->lost);
-	g_autoptr(GHashTable) gained = multiset(read->gained);
+	g_autoptr(GHashTable) lost = multiset(from->lost);
+	g_autoptr(GHashTable) gained = multiset(from->gained);
 
-	for (unsigned i = 0; i < read->gained->len; i++) {
-		char *line = read->gained->pdata[i];
+	for (unsigned i = 0; i < from->gained->len; i++) {
+		char *line = from->gained->pdata[i];
 
 		if (!take(lost, line))
-			add_code(read->added, line);
-		else if (!kf_pattern_match(commonplace, line, NULL))
-			add_code(read->moved, line);
+			g_ptr_array_add(rest->gained, line);
+		else if (both && !kf_pattern_match(commonplace, line, NULL))
+			g_ptr_array_add(both, line);
 	}
-	for (unsigned i = 0; i < read->lost->len; i++)
-		if (!take(gained, read->lost->pdata[i]))
-			add_code(read->removed, read->lost->pdata[i]);
-	g_ptr_array_set_size(read->gained, 0);
-	g_ptr_array_set_size(read->lost, 0);
+	for (unsigned i = 0; i < from->lost->len; i++)
+		if (!take(gained, from->lost->pdata[i]))
+			g_ptr_array_add(rest->lost, from->lost->pdata[i]);
+	g_ptr_array_set_size(from->gained, 0);
+	g_ptr_array_set_size(from->lost, 0);
+}
+
+/* A line that comes back with no context between was only indented anew. */
+static void end_run(reader *read)
+{
+	if (read->in_run.gained->len || read->in_run.lost->len)
+		cancel(&read->in_run, &read->in_file, NULL);
+}
+
+static void end_file(reader *read)
+{
+	end_run(read);
+	cancel(&read->in_file, &read->in_all, read->moved);
 }
 
 static void start_file(reader *read, const char *new_path)
@@ -130,7 +143,8 @@ static void add_change(reader *read, GPtrArray *lines, char *code)
 	if (read->function && g_hash_table_add(read->functions, g_strjoin(" ", read->file->path,
 									  read->function, NULL)))
 		g_ptr_array_add(read->file->functions, g_strdup(read->function));
-	g_strstrip(code);
+	if (g_str_has_suffix(g_strstrip(code), ") {"))
+		code[strlen(code) - 2] = '\0';
 	if (*code && !kf_pattern_match(comment, code, NULL))
 		g_ptr_array_add(lines, code);
 }
@@ -148,7 +162,9 @@ static bool read_hunk_line(reader *read, char *line)
 	read->fix->added += *line == '+';
 	read->fix->removed += *line == '-';
 	if (*line == '+' || *line == '-')
-		add_change(read, *line == '+' ? read->gained : read->lost, line + 1);
+		add_change(read, *line == '+' ? read->in_run.gained : read->in_run.lost, line + 1);
+	else
+		end_run(read);
 	return true;
 }
 
@@ -167,24 +183,50 @@ static void read_line(reader *read, char *line)
 	read->old_path = old_path;
 }
 
+static changes changes_new(void)
+{
+	return (changes){ g_ptr_array_new(), g_ptr_array_new() };
+}
+
+static void changes_clear(changes *lines)
+{
+	g_ptr_array_unref(lines->gained);
+	g_ptr_array_unref(lines->lost);
+}
+
+static void reader_clear(reader *read)
+{
+	g_hash_table_unref(read->files);
+	g_hash_table_unref(read->functions);
+	g_free(read->function);
+	changes_clear(&read->in_run);
+	changes_clear(&read->in_file);
+	changes_clear(&read->in_all);
+	g_ptr_array_unref(read->moved);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(reader, reader_clear)
+
+static char *join_lines(const GPtrArray *lines)
+{
+	GString *text = g_string_new(NULL);
+
+	for (unsigned i = 0; i < lines->len; i++)
+		g_string_append_c(g_string_append(text, lines->pdata[i]), '\n');
+	return g_string_free(text, FALSE);
+}
+
 kf_fix *kf_fix_parse(const char *diff)
 {
 	g_autofree char *text = g_utf8_make_valid(diff ?: "", -1);
-	g_autoptr(GHashTable) files = g_hash_table_new(g_str_hash, g_str_equal);
-	g_autoptr(GHashTable) functions =
-		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	g_autoptr(GPtrArray) gained = g_ptr_array_new();
-	g_autoptr(GPtrArray) lost = g_ptr_array_new();
 	kf_fix *fix = g_new0(kf_fix, 1);
-	reader read = {
+	g_auto(reader) read = {
 		.fix = fix,
-		.files = files,
-		.functions = functions,
-		.gained = gained,
-		.lost = lost,
-		.added = g_string_new(NULL),
-		.removed = g_string_new(NULL),
-		.moved = g_string_new(NULL),
+		.files = g_hash_table_new(g_str_hash, g_str_equal),
+		.functions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+		.in_run = changes_new(),
+		.in_file = changes_new(),
+		.in_all = changes_new(),
+		.moved = g_ptr_array_new(),
 	};
 
 	fix->files = g_ptr_array_new_with_free_func(free_file);
@@ -193,10 +235,9 @@ kf_fix *kf_fix_parse(const char *diff)
 		read_line(&read, line);
 	}
 	end_file(&read);
-	g_free(read.function);
-	fix->added_code = g_string_free(read.added, FALSE);
-	fix->removed_code = g_string_free(read.removed, FALSE);
-	fix->moved_code = g_string_free(read.moved, FALSE);
+	fix->added_code = join_lines(read.in_all.gained);
+	fix->removed_code = join_lines(read.in_all.lost);
+	fix->moved_code = join_lines(read.moved);
 	return fix;
 }
 

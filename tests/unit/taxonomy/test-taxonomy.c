@@ -58,6 +58,7 @@ static void test_fix_patterns(void)
 		{ "+\tif (err < 0)\n+\t\treturn err;", "add-error-check" },
 		{ "-\tint n;\n+\tu64 n;", "change-type" },
 		{ "-\tWARN_ON(n);", "remove-code" },
+		{ "-\tf(p);\n+\tif (ready(p))\n+\t\tf(p);", "" },
 		{ "+\t/* kfree(p) and spin_lock(l) are the caller's */", "" },
 	};
 
@@ -193,6 +194,23 @@ static void test_reviews(void)
 	}
 }
 
+static void test_changelog_entries(void)
+{
+	static const char *const changelogs[] = {
+		"Changes in v3:\n  new\nChanges in v2:\n  old\n",
+		"Changes since v1:\nold\nChanges since V2:\nnew\n",
+		"Changelog:\nv2->v3: new\nv1 -> v2: old\n",
+		"[v2] old\n[v3] new\n",
+		"new",
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(changelogs); i++) {
+		g_autofree char *entry = kf_changelog_entry(changelogs[i], 3);
+
+		g_assert_cmpstr(entry, ==, "new");
+	}
+}
+
 int main(int argc, char **argv)
 {
 	g_autoptr(GError) error = NULL;
@@ -207,5 +225,6 @@ int main(int argc, char **argv)
 	g_test_add_func("/taxonomy/locality", test_locality);
 	g_test_add_func("/taxonomy/own-sentences", test_own_sentences);
 	g_test_add_func("/taxonomy/reviews", test_reviews);
+	g_test_add_func("/taxonomy/changelog-entries", test_changelog_entries);
 	return g_test_run();
 }
