@@ -112,6 +112,8 @@ static bool run_call(kf_scope *scope, const kf_step *step, GError **error)
 
 static bool run_agent(kf_scope *scope, const kf_step *step, GError **error)
 {
+	if (step->rehearsed)
+		return kf_agent_rehearse(scope, step, error);
 	if (!kf_roles_get(scope->run->roles, step->agent->role))
 		return kf_run_steps(scope, step->other, error);
 

@@ -61,6 +61,8 @@ typedef enum {
 	KF_STEP_CANDIDATES,
 } kf_step_kind;
 
+#define KF_REQUEST "Request"
+
 struct kf_step {
 	kf_step_kind kind;
 	kf_place place;
@@ -71,6 +73,7 @@ struct kf_step {
 
 	kf_callee callee;     /* action, flow */
 	kf_agent *agent;      /* agent */
+	bool rehearsed;       /* agent: it only sets KF_REQUEST to what it would ask */
 	const json_t *stores; /* action, flow, agent: the variable that each result goes to */
 	kf_value *value;      /* set: the variables; fail: the message; else the list or count */
 

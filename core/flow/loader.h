@@ -11,8 +11,9 @@
 typedef struct {
 	kf_flow *root;
 	const kf_registry *tools;
-	GHashTable *flows;  /* by path */
-	GPtrArray *calling; /* the flows that are being read, outermost first */
+	GHashTable *flows;   /* by path */
+	GPtrArray *calling;  /* the flows that are being read, outermost first */
+	unsigned rehearsing; /* how many of those calls are rehearsals */
 } kf_loader;
 
 /* Where a step stands. Copying it opens a block that shares all with the outer one. */
@@ -28,6 +29,9 @@ typedef struct {
 
 /* flow.c */
 const kf_flow *kf_load_callee(kf_block *block, const kf_node *name);
+
+/* rehearsal.c: the flow NAME up to AGENT, with KF_REQUEST as its one output. */
+const kf_flow *kf_load_rehearsal(kf_block *block, const kf_node *name, const kf_node *agent);
 
 /* block.c */
 /* For steps under a span of their own. */

@@ -63,7 +63,9 @@ static void load_action(kf_block *block, const kf_node *node, const kf_node *hea
 
 static void load_call(kf_block *block, const kf_node *node, const kf_node *head, kf_step *step)
 {
-	const kf_flow *flow = kf_load_callee(block, head);
+	const kf_node *agent = kf_node_get(node, "rehearse");
+	const kf_flow *flow =
+		agent ? kf_load_rehearsal(block, head, agent) : kf_load_callee(block, head);
 
 	step->callee.flow = flow;
 	step->callee.arguments = kf_load_arguments(block, head, kf_node_get(node, "with"),
@@ -95,7 +97,7 @@ static const struct kind {
 	kf_step_loader *load;
 } kinds[] = {
 	[KF_STEP_ACTION] = { "action", NULL, "timeout with as", load_action },
-	[KF_STEP_FLOW] = { "flow", NULL, "timeout with as", load_call },
+	[KF_STEP_FLOW] = { "flow", NULL, "timeout with as rehearse", load_call },
 	[KF_STEP_AGENT] = { "agent", NULL,
 			    "timeout model instruction instruction_file prompt prompt_file tools "
 			    "results reply as validate max_turns judge without_model",

@@ -34,6 +34,21 @@ def converse(kflow, repo):
     return run
 
 
+def test_a_rehearsal_gives_the_first_request_with_no_model(converse, kflow):
+    write_flow(kflow, COUNTER, "count")
+    rehearsal = "{outputs: [Request], steps: [{flow: count.yaml, rehearse: counter}]}"
+    request = kflow.run(write_flow(kflow, rehearsal, "outer"))["Request"]
+    model, _ = converse([DONE])
+    sent = model.requests[0].body
+    assert [request["Instruction"], request["Prompt"]] == [m["content"] for m in sent["messages"]]
+    assert request["Tools"] == [tool["function"] for tool in sent["tools"]]
+
+    also_real = write_flow(kflow, rehearsal.replace("counter}", "counter}, flow: count.yaml"))
+    assert "needs a model" in kflow("run", also_real, status=2).stderr
+    mistaken = write_flow(kflow, rehearsal.replace("counter", "other"))
+    assert "has no agent 'other'" in kflow("check", mistaken, status=2).stderr
+
+
 def test_a_run_and_its_trajectory(converse, kflow):
     first = Turn(thoughts="Hm.", calls=[Call("add", A=1)], usage=Usage(100, 7, 30))
     model, done = converse([first, DONE])

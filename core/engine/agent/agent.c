@@ -211,15 +211,35 @@ static char *full_instruction(const kf_agent *agent, const json_t *variables)
 	return g_strchug(g_string_free(text, FALSE));
 }
 
+static char *full_prompt(const kf_agent *agent, const json_t *variables)
+{
+	g_autofree char *prompt = kf_template_render(agent->prompt, variables);
+
+	/* No provider takes a blank message. */
+	return is_blank(prompt) ? g_strdup("Begin.") : g_steal_pointer(&prompt);
+}
+
+bool kf_agent_rehearse(kf_scope *scope, const kf_step *step, GError **error)
+{
+	g_autoptr(kf_toolbox) toolbox = kf_toolbox_new(scope, step, error);
+	g_autofree char *instruction = full_instruction(step->agent, scope->variables);
+	g_autofree char *prompt = full_prompt(step->agent, scope->variables);
+
+	if (toolbox)
+		json_object_set_new(scope->variables, KF_REQUEST,
+				    json_pack("{s:s, s:s, s:o}", "Instruction", instruction,
+					      "Prompt", prompt, "Tools",
+					      kf_toolbox_declarations(toolbox)));
+	return toolbox;
+}
+
 json_t *kf_agent_run(const kf_scope *scope, const kf_step *step, const char *key, GError **error)
 {
 	const kf_agent *agent = step->agent;
 	g_autofree char *instruction = full_instruction(agent, scope->variables);
-	g_autofree char *prompt = kf_template_render(agent->prompt, scope->variables);
-	/* No provider takes a blank message. */
-	g_autoptr(json_t) columns =
-		json_pack("{s:s, s:s, s:s}", "model", agent->role, "instruction", instruction,
-			  "prompt", is_blank(prompt) ? "Begin." : prompt);
+	g_autofree char *prompt = full_prompt(agent, scope->variables);
+	g_autoptr(json_t) columns = json_pack("{s:s, s:s, s:s}", "model", agent->role,
+					      "instruction", instruction, "prompt", prompt);
 	g_autoptr(json_t) span = NULL;
 	kf_span_spec spec = {
 		.key = key,
