@@ -41,6 +41,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(kf_crash, kf_crash_free)
 /* Whether the two share a title or an alternative one. "... in corrupted" matches nothing. */
 bool kf_crash_same_bug(const kf_crash *a, const kf_crash *b);
 
+/* Whether FILE only serves its callers, as locks and allocators do, and is seldom to blame. */
+bool kf_file_is_service(const char *file);
+
 /* What a report or syzbot's mail says about the kernel that crashed. NULL where it is silent. */
 typedef struct {
 	const char *arch; /* Go's names: "amd64", "386", "arm64", "arm", "riscv64", ... */

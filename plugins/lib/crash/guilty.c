@@ -30,7 +30,7 @@ static const char *const services[] = {
 };
 /* clang-format on */
 
-static bool is_service(const char *file)
+bool kf_file_is_service(const char *file)
 {
 	for (size_t i = 0; i < G_N_ELEMENTS(services); i++)
 		if (kf_pattern_match(services[i], file, NULL))
@@ -66,7 +66,7 @@ char *kf_blame_file(const kf_report *report, const GPtrArray *stack)
 		const char *file = ((const kf_frame *)stack->pdata[i])->file;
 
 		/* A subsystem's common code is better tested than the driver that called it. */
-		if (file && !is_service(file) && (!guilty || lies_below(file, guilty)))
+		if (file && !kf_file_is_service(file) && (!guilty || lies_below(file, guilty)))
 			guilty = file;
 	}
 	if (guilty)
@@ -78,7 +78,7 @@ char *kf_blame_file(const kf_report *report, const GPtrArray *stack)
 			kf_pattern_extract("(?:^| )(?:\\./)?([\\w./+-]+\\.(?:[chS]|rs)):\\d",
 					   kf_report_line(report, i)->text);
 
-		if (stated && !is_service(stated))
+		if (stated && !kf_file_is_service(stated))
 			return g_steal_pointer(&stated);
 	}
 	return g_strdup(first_file(report));

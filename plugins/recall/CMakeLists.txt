@@ -1,0 +1,5 @@
+kf_plugin(kf_memory kf_taxonomy m)
+
+set_source_files_properties(index.c ranker.c PROPERTIES
+  OBJECT_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/schema.sql;${CMAKE_CURRENT_SOURCE_DIR}/ranker.json"
+  COMPILE_DEFINITIONS EMBED_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
