@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "workspace/patch/span.h"
+#include "lib/mbox/span.h"
 
 /* Of what --patch names, of that when unpacked, and of a patched file. */
 #define KF_PATCH_SIZE_LIMIT (128 << 20)

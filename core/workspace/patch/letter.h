@@ -1,8 +1,8 @@
 /* A mail, or a file that is none, as something that may hold patches. */
 #pragma once
 
+#include "lib/mbox/subject.h"
 #include "workspace/patch/mail/mime.h"
-#include "workspace/patch/mail/subject.h"
 #include "workspace/patch/patch.h"
 
 typedef struct {

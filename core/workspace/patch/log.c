@@ -1,7 +1,7 @@
 #include "workspace/patch/log.h"
 
 #include "base/util.h"
-#include "workspace/patch/mail/mbox.h"
+#include "lib/mbox/mbox.h"
 #include "workspace/patch/text.h"
 
 #define SHORTEST_ID 7

@@ -1,7 +1,7 @@
 #include "workspace/patch/text.h"
 
 #include "base/text.h"
-#include "workspace/patch/mail/mbox.h"
+#include "lib/mbox/mbox.h"
 
 #define ESCAPE "\033["
 #define PGP_START "-----BEGIN PGP SIGNED MESSAGE-----"

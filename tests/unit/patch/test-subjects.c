@@ -1,4 +1,4 @@
-#include "workspace/patch/mail/subject.h"
+#include "lib/mbox/subject.h"
 
 static void test_tags(void)
 {

@@ -1,2 +1,2 @@
-kf_library(kf_mail kf_base)
+kf_library(kf_mail kf_base kf_mbox)
 kf_add_folders()

@@ -89,37 +89,6 @@ char *kf_mime_header(kf_mime *mime, kf_span headers, const char *name, GError **
 	return g_strdelimit(g_strdup(text ? text : ""), "\r\n", ' ');
 }
 
-static void part_free(void *data)
-{
-	kf_mime_part *part = data;
-
-	g_bytes_unref(part->content);
-	g_free(part->charset);
-	g_free(part);
-}
-
-static void add_part(GPtrArray *parts, GBytes *content, const char *charset)
-{
-	kf_mime_part *part = g_new(kf_mime_part, 1);
-
-	*part = (kf_mime_part){ content, g_strdup(charset) };
-	g_ptr_array_add(parts, part);
-}
-
-/* Whether the header is absent, or matches PATTERN as a whole. */
-static bool header_is(const kf_mail *mail, const char *name, const char *pattern)
-{
-	g_autofree char *value = kf_headers_get(mail->headers, name);
-
-	return !value || g_regex_match_simple(pattern, value, G_REGEX_CASELESS | G_REGEX_RAW, 0);
-}
-
-static bool is_plain(const kf_mail *mail)
-{
-	return header_is(mail, "Content-Transfer-Encoding", "^[78]bit$") &&
-	       header_is(mail, "Content-Type", "^text/plain(; *charset=\"?(utf-8|us-ascii)\"?)?$");
-}
-
 static GBytes *original(const kf_mail *mail, kf_span text)
 {
 	return mail->is_escaped ? kf_mbox_unescape(text) : g_bytes_new(text.at, text.size);
@@ -127,10 +96,10 @@ static GBytes *original(const kf_mail *mail, kf_span text)
 
 GPtrArray *kf_mime_parts(kf_mime *mime, const kf_mail *mail, GError **error)
 {
-	g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(part_free);
+	g_autoptr(GPtrArray) parts = kf_mime_parts_new();
 
-	if (is_plain(mail)) {
-		add_part(parts, original(mail, mail->body), NULL);
+	if (kf_mime_is_plain(mail->headers)) {
+		kf_mime_parts_add(parts, original(mail, mail->body), NULL);
 		return g_steal_pointer(&parts);
 	}
 
@@ -144,8 +113,8 @@ GPtrArray *kf_mime_parts(kf_mime *mime, const kf_mail *mail, GError **error)
 		size_t size = MIN((size_t)kf_json_int(part, "size"), total - offset);
 
 		if (size)
-			add_part(parts, g_bytes_new_from_bytes(answer.bytes, offset, size),
-				 kf_json_string(part, "charset"));
+			kf_mime_parts_add(parts, g_bytes_new_from_bytes(answer.bytes, offset, size),
+					  kf_json_string(part, "charset"));
 		offset += size;
 	}
 	return g_steal_pointer(&parts);

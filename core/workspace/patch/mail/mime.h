@@ -5,7 +5,8 @@
 #pragma once
 
 #include "base/error.h"
-#include "workspace/patch/mail/mbox.h"
+#include "lib/mbox/mbox.h"
+#include "lib/mbox/parts.h"
 
 typedef struct kf_mime kf_mime;
 
@@ -15,11 +16,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(kf_mime, kf_mime_free)
 
 /* A header as UTF-8, or "" if there is none. */
 char *kf_mime_header(kf_mime *mime, kf_span headers, const char *name, GError **error);
-
-typedef struct {
-	GBytes *content; /* the bytes that the sender had, still in their charset */
-	char *charset;   /* as iconv names it, or NULL */
-} kf_mime_part;
 
 /* The parts (kf_mime_part) that may hold a message or a patch: no HTML, image or signature. */
 GPtrArray *kf_mime_parts(kf_mime *mime, const kf_mail *mail, GError **error);

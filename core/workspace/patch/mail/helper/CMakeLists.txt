@@ -1,1 +1,1 @@
-kf_helper(kflow-mail kf_base PkgConfig::gmime)
+kf_helper(kflow-mail kf_base kf_mbox)

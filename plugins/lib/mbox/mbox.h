@@ -1,7 +1,7 @@
 /* The mails of a file, and their headers. Nothing here decodes MIME. */
 #pragma once
 
-#include "workspace/patch/span.h"
+#include "lib/mbox/span.h"
 
 typedef struct {
 	kf_span whole; /* without the mbox's "From " line */

@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#include "workspace/patch/span.h"
+#include "lib/mbox/span.h"
 
 typedef struct {
 	bool is_reply, is_forward;

@@ -1,4 +1,4 @@
-#include "workspace/patch/mail/mbox.h"
+#include "lib/mbox/mbox.h"
 
 #include <time.h>
 
@@ -112,8 +112,8 @@ char *kf_headers_get(kf_span headers, const char *name)
 gint64 kf_date_parse(const char *text)
 {
 	static const char *const formats[] = {
-		"%a, %d %b %Y %T", "%d %b %Y %T", "%a %b %d %T %Y",
-		"%Y-%m-%d %T",     "%Y-%m-%dT%T", "%a, %d %b %Y %R",
+		"%a, %d %b %Y %T", "%d %b %Y %T",     "%a %b %d %T %Y", "%Y-%m-%d %T",
+		"%Y-%m-%dT%T",     "%a, %d %b %Y %R", "%Y/%m/%d %R",    "%Y-%m-%d",
 	};
 
 	for (size_t i = 0; text && i < G_N_ELEMENTS(formats); i++) {
@@ -122,6 +122,8 @@ gint64 kf_date_parse(const char *text)
 
 		if (!zone)
 			continue;
+		if (*zone == '.')
+			zone += strspn(zone, ".0123456789");
 		strptime(zone, " %z", &time);
 
 		long offset = time.tm_gmtoff;

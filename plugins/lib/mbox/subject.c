@@ -1,4 +1,4 @@
-#include "workspace/patch/mail/subject.h"
+#include "lib/mbox/subject.h"
 
 #define MOST_PARTS 9999
 #define WIDE_COLON "："
