@@ -187,7 +187,8 @@ static void set_request(struct transfer *transfer, const kf_http_request *reques
 	curl->easy_setopt(easy, CURLOPT_MAXREDIRS, request->redirects);
 	if (request->body) {
 		curl->easy_setopt(easy, CURLOPT_POSTFIELDS, request->body);
-		add_header(transfer, "Content-Type: application/json");
+		if (*request->body)
+			add_header(transfer, "Content-Type: application/json");
 		add_header(transfer, "Expect:");
 	}
 	for (char *const *header = request->headers; header && *header; header++)

@@ -5,7 +5,7 @@
 
 typedef struct {
 	const char *url;      /* http or https */
-	const char *body;     /* JSON to post, or NULL to get. It must outlive the transfer */
+	const char *body;     /* JSON or "" to post, or NULL to get. It must outlive the transfer */
 	char *const *headers; /* "Name: value", ending in NULL */
 	size_t limit;         /* of the response's body, once inflated */
 	long redirects;       /* how many to follow. Headers would go along, so none with a key */

@@ -107,7 +107,7 @@ enum {
 	KFLOW_NEEDS_DATA = 1 << 3,    /* keep files in kflow_data_folder() */
 	KFLOW_NEEDS_INPUTS = 1 << 4,  /* open, to read, the paths that the user gave as inputs */
 	KFLOW_NEEDS_SANDBOX = 1 << 5, /* kflow_sandbox_run() and kflow_vm_run() */
-	KFLOW_NEEDS_NETWORK = 1 << 6, /* kflow_fetch() and kflow_embed() */
+	KFLOW_NEEDS_NETWORK = 1 << 6, /* kflow_fetch(), kflow_http() and kflow_embed() */
 	KFLOW_NEEDS_SHARED = 1 << 7,  /* one cache and data folder with all that ask for this */
 };
 
@@ -264,6 +264,11 @@ KFLOW_API json_t *kflow_vm_run(kflow_call *call, const json_t *request);
 KFLOW_API bool kflow_call_in_background(kflow_call *call, const char *tool, kflow_side side);
 /* Gets an http or https URL. *status is the HTTP status; only having no answer is an error. */
 KFLOW_API const kflow_bytes *kflow_fetch(kflow_call *call, const char *url, int *status);
+/*
+ * The same with more say. REQUEST is {"Url", "Headers"?: {NAME: VALUE}, "Post"?: JSON text or ""}.
+ * With an answer, *response is {"Status", "Headers"}, whose names are in lower case.
+ */
+KFLOW_API const kflow_bytes *kflow_http(kflow_call *call, const json_t *request, json_t **response);
 /* A vector for each of TEXTS, from the model of the role "embed". */
 KFLOW_API json_t *kflow_embed(kflow_call *call, const json_t *texts);
 

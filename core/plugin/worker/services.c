@@ -98,14 +98,24 @@ bool kflow_call_in_background(kflow_call *call, const char *tool, kflow_side sid
 		   NULL);
 }
 
-const kflow_bytes *kflow_fetch(kflow_call *call, const char *url, int *status)
+const kflow_bytes *kflow_http(kflow_call *call, const json_t *request, json_t **response)
 {
 	g_auto(kf_message) reply = {};
-	bool answered = ask(call, "fetch", json_pack("{s:s}", "url", url), NULL, &reply);
+	bool answered = ask(call, "fetch", json_incref((json_t *)request), NULL, &reply);
+
+	*response = g_steal_pointer(&reply.json);
+	return answered ? kf_call_lend(call, g_steal_pointer(&reply.bytes)) : NULL;
+}
+
+const kflow_bytes *kflow_fetch(kflow_call *call, const char *url, int *status)
+{
+	g_autoptr(json_t) request = json_pack("{s:s}", "Url", url);
+	g_autoptr(json_t) response = NULL;
+	const kflow_bytes *body = kflow_http(call, request, &response);
 
 	if (status)
-		*status = kf_json_int(reply.json, "status");
-	return answered ? kf_call_lend(call, g_steal_pointer(&reply.bytes)) : NULL;
+		*status = kf_json_int(response, "Status");
+	return body;
 }
 
 json_t *kflow_embed(kflow_call *call, const json_t *texts)
