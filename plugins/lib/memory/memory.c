@@ -3,10 +3,12 @@
 
 #include <errno.h>
 
+#include "lib/embed.h"
+
 #define FORMAT_VERSION 1
 #define PAUSE_MICROSECONDS 20000
 
-extern const char kf_memory_schema[];
+KF_EMBED(kf_memory_schema, "schema.sql");
 
 bool kf_memory_ok(const kf_memory *memory)
 {

@@ -139,25 +139,32 @@ END;
 -- Of two facts with one name the higher (rank, digest) stays, whichever came first.
 --
 
+-- A list is one text with spaces between its items.
 CREATE TABLE messages (
-	number  INTEGER PRIMARY KEY AUTOINCREMENT,
-	id      TEXT NOT NULL UNIQUE,
-	rank    INTEGER NOT NULL,
-	digest  INTEGER NOT NULL,
-	parent  TEXT,             -- the mail that it answers
-	refs    TEXT NOT NULL,    -- its ancestors, nearest first, with spaces between
-	date    INTEGER,
-	sender  TEXT NOT NULL,    -- an address in lower case
-	name    TEXT NOT NULL,    -- the sender's
-	subject TEXT NOT NULL,
+	number   INTEGER PRIMARY KEY AUTOINCREMENT,
+	id       TEXT NOT NULL UNIQUE,
+	rank     INTEGER NOT NULL,
+	digest   INTEGER NOT NULL,
+	refs     TEXT NOT NULL,    -- a list of its ancestors, nearest first
+	date     INTEGER,
+	sender   TEXT NOT NULL,    -- an address in lower case
+	name     TEXT NOT NULL,    -- the sender's
+	subject  TEXT NOT NULL,
 	-- What it is by itself: 'report', 'bot', 'trial', 'patch', 'cover', 'backport', 'tag',
 	-- 'applied', 'comment', or 'removed' from an archive.
-	kind    TEXT NOT NULL,
-	version INTEGER NOT NULL, -- from the subject; 1 if it has none
-	part    INTEGER NOT NULL, -- the n of n/m
-	parts   INTEGER NOT NULL, -- the m; both are 0 if it is not numbered
-	body    TEXT NOT NULL,    -- decoded, without the diff
-	diff    TEXT NOT NULL     -- inline or attached, or ""
+	kind     TEXT NOT NULL,
+	title    TEXT NOT NULL,    -- the subject without "Re:" and tags
+	version  INTEGER NOT NULL, -- from the subject; 1 if it has none
+	part     INTEGER NOT NULL, -- the n of n/m
+	parts    INTEGER NOT NULL, -- the m; both are 0 if it is not numbered
+	author   TEXT NOT NULL,    -- of a patch: the sender, unless the body begins with "From:"
+	bugs     TEXT NOT NULL,    -- a list of the aliases that it names
+	files    TEXT NOT NULL,    -- a list of those that the diff changes
+	cites    TEXT NOT NULL,    -- a list of the mails that a patch links to
+	trees    TEXT NOT NULL,    -- of a backport: a list such as "5.4 5.10"
+	upstream TEXT NOT NULL,    -- of a backport: the commit that it copies, or ""
+	body     TEXT NOT NULL,    -- decoded, without the diff
+	diff     TEXT NOT NULL     -- inline or attached, or ""
 );
 
 CREATE TABLE commits (
@@ -176,13 +183,9 @@ CREATE TABLE commits (
 
 -- What a dataset or syzbot's dashboard says of a bug. A bug may have several.
 CREATE TABLE records (
-	number      INTEGER PRIMARY KEY AUTOINCREMENT,
-	digest      INTEGER NOT NULL UNIQUE,
-	bug         TEXT NOT NULL, -- an alias
-	also        TEXT,          -- another alias of the same bug
-	title       TEXT NOT NULL,
-	reported_at INTEGER,
-	content     TEXT NOT NULL  -- JSON; plugins/ingest/record.h has the fields
+	number  INTEGER PRIMARY KEY AUTOINCREMENT,
+	digest  INTEGER NOT NULL UNIQUE,
+	content TEXT NOT NULL -- JSON; plugins/ingest/facts.h has the fields
 );
 
 --
@@ -210,12 +213,13 @@ CREATE TABLE questions (
 
 CREATE TABLE stale (bug TEXT PRIMARY KEY) WITHOUT ROWID;
 
--- Every bug id that any fact names, with the title that syzbot's report gives it, or "".
+-- Every id of a bug that any fact names. `aliases` follows from this.
 CREATE TABLE names (
 	alias TEXT NOT NULL,
-	title TEXT NOT NULL,
-	PRIMARY KEY (alias, title)
+	title TEXT NOT NULL, -- syzbot's, or ""
+	extid TEXT NOT NULL, -- if the fact says which one goes with the alias, or ""
+	PRIMARY KEY (alias, title, extid)
 ) WITHOUT ROWID;
 
--- Digests of the mails, lines, files, commits and URLs that need not be read again.
+-- Digests of the lines, files, commits and URLs that need not be read again.
 CREATE TABLE seen (digest INTEGER PRIMARY KEY);
