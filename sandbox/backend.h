@@ -10,7 +10,7 @@
  * device 0:0 hides what lies below it, and so does a folder whose user.overlay.opaque is "y".
  */
 typedef struct {
-	const char *target;       /* "/src", "/out" or "/in" */
+	const char *target;       /* "/src", "/out", "/in" or "/objects/N" */
 	const char *const *lower; /* topmost first, at least one, then NULL; never written */
 	/*
 	 * An empty host folder. Once the command has ended it holds what was written to TARGET, in

@@ -104,6 +104,16 @@ const char *const *kf_workspace_object_folders(kf_workspace *workspace, GError *
 	return (const char *const *)workspace->source->repo->object_folders;
 }
 
+char *kf_workspace_shallow_commits(const kf_workspace *workspace)
+{
+	const char *folder = git_repository_commondir(workspace->source->repo->git);
+	g_autofree char *path = g_build_filename(folder, "shallow", NULL);
+	char *text = NULL;
+
+	g_file_get_contents(path, &text, NULL, NULL);
+	return text;
+}
+
 static bool fail_without_base(const kf_source *source, GError **error)
 {
 	if (git_repository_is_shallow(source->repo->git) != 1)

@@ -69,6 +69,8 @@ bool kf_workspace_restore_edits(kf_workspace *workspace, const char *id, const k
 const char *kf_workspace_repository(kf_workspace *workspace, GError **error);
 /* The object folders, alternates included, as a NULL-terminated list. Applies no patch. */
 const char *const *kf_workspace_object_folders(kf_workspace *workspace, GError **error);
+/* The text of git's file "shallow", or NULL if the history is whole. The workspace must be open. */
+char *kf_workspace_shallow_commits(const kf_workspace *workspace);
 
 /* For a cache key, see kf_tree_hash(). KFLOW_BASE fails at the boundary of a shallow clone. */
 const kf_tree *kf_workspace_tree(kf_workspace *workspace, kflow_side side, GError **error);

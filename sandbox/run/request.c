@@ -26,7 +26,7 @@ static json_t *request_schema(void)
 		"'Layer': {'type': 'string', 'default': ''},"
 		"'Key': {'type': 'string'},"
 		"'Keep': " FLAG ", 'Nearest': " FLAG ", 'CachedOnly': " FLAG ", 'TakeEdits': " FLAG
-		","
+		", 'History': " FLAG ","
 		"'Timeout': {'type': 'number', 'default': 600},"
 		"'OutputLimit': {'type': 'integer', 'default': 65536},"
 		"'Log': {'type': 'string'},"
@@ -107,6 +107,8 @@ static const char *find_conflict(const json_t *request)
 		return "Nearest and CachedOnly need a Key";
 	if (!is_kept && json_array_size(json_object_get(request, "Locate")))
 		return "Locate needs Keep or a Key";
+	if (has_key && kf_json_bool(request, "History"))
+		return "History takes no Key";
 	if (kf_json_bool(request, "TakeEdits") &&
 	    (has_key || !g_str_equal(kf_json_string(request, "Side"), "current")))
 		return "TakeEdits needs the current Side and no Key";

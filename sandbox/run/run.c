@@ -7,6 +7,7 @@
 #include "sandbox/layer/dir.h"
 #include "sandbox/layer/source.h"
 #include "sandbox/run/edits.h"
+#include "sandbox/run/history.h"
 #include "sandbox/run/output.h"
 
 #define TIMED_OUT_STATUS 124 /* as from timeout(1) */
@@ -105,6 +106,8 @@ static GStrv environment(const kf_sandbox_command *command)
 	env[2] = g_strdup("LC_ALL=C");
 	env[3] = g_strdup_printf("JOBS=%u", command->jobs);
 	env[4] = g_strdup_printf("MAKEFLAGS=-j%u", command->jobs);
+	if (kf_json_bool(command->request, "History"))
+		env = g_environ_setenv(env, "GIT_DIR", KF_HISTORY_GIT_DIR, TRUE);
 	kf_json_each_member(value, json_object_get(command->request, "Env"))
 		env = g_environ_setenv(env, kf_json_key(value), json_string_value(value), TRUE);
 	return env;
@@ -134,19 +137,32 @@ static bool execute(kf_sandbox_command *command, kf_sandbox_result *result, GErr
 		return false;
 
 	const json_t *request = command->request;
-	const kf_sandbox_mount mounts[] = {
+	g_autoptr(GPtrArray) history =
+		kf_json_bool(request, "History")
+			? kf_history_prepare(draft, command->workspace, error)
+			: g_ptr_array_new();
+	if (!history)
+		return false;
+
+	const kf_sandbox_mount usual[] = {
 		{ "/src", (const char *const *)sources, edits,
 		  !kf_json_bool(request, "TakeEdits") },
 		{ "/out", (const char *const *)outputs + 1, outputs[0], false },
 		{ "/in", (const char *const[]){ inputs, NULL }, NULL, false },
 	};
+	g_autoptr(GArray) mounts = g_array_new(FALSE, FALSE, sizeof(kf_sandbox_mount));
+
+	g_array_append_vals(mounts, usual, G_N_ELEMENTS(usual));
+	kf_each(kf_sandbox_mount, mount, history)
+		g_array_append_vals(mounts, mount, 1);
+
 	kf_output output = { .text = g_string_new(NULL), .progress = &command->progress };
 	kf_sandbox_job job = {
 		.argv = (const char *const *)argv,
 		.env = (const char *const *)env,
 		.folder = kf_json_string(request, "Folder"),
-		.mounts = mounts,
-		.mount_count = G_N_ELEMENTS(mounts),
+		.mounts = (kf_sandbox_mount *)mounts->data,
+		.mount_count = mounts->len,
 		.shared = (const char *const *)command->system->shared,
 		.hidden = (const char *const *)command->system->hidden,
 		.scratch = scratch,

@@ -11,7 +11,7 @@ typedef struct {
 	const json_t *request; /* from kf_request_check() */
 	const char *owner;     /* whose keys these are */
 	const kf_tree *tree;
-	kf_workspace *workspace; /* for TakeEdits */
+	kf_workspace *workspace; /* for TakeEdits and History */
 	const kf_system *system;
 	unsigned jobs;
 	kf_progress progress;

@@ -254,6 +254,10 @@ static bool serve(kf_host *host, kf_call *call, const kf_message *message, kf_me
 		return kf_fail(
 			error, KF_ERROR_FAILED,
 			"TakeEdits needs KFLOW_NEEDS_EDIT, and a tool that is not read-only");
+	if (kf_json_bool(request, "History") &&
+	    (!(plugin->needs & (KFLOW_NEEDS_READ | KFLOW_NEEDS_EDIT)) || !call->workspace))
+		return kf_fail(error, KF_ERROR_FAILED,
+			       "History needs KFLOW_NEEDS_READ, and a workspace");
 
 	g_autoptr(kf_system) system = open_system(host, request, error);
 	g_autoptr(kf_tree) tree =
