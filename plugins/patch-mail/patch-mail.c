@@ -82,15 +82,20 @@ static GString *write_message(const json_t *args, const char *title, const kf_cr
 	g_autofree char *fallback = make_body(plain);
 	g_autofree char *closes = kf_pattern_extract("(?m)^Closes: (https?://\\S+)",
 						     kflow_string(args, "CrashReport", ""));
+	g_autofree char *fixes = kf_pattern_extract("^([0-9a-f]{12,40} \\(\".*\"\\))\\z",
+						    kflow_string(args, "Fixes", ""));
 	g_autoptr(GString) tags = g_string_new(NULL);
 	GString *message = g_string_new(*body ? body : fallback);
 
+	add_tag(tags, "Fixes", fixes);
 	add_tag(tags, "Reported-by", facts->reported_by);
 	add_tag(tags, "Closes", facts->dashboard_url ? facts->dashboard_url : closes);
 	g_string_append_printf(message, "%s---\n", tags->str);
 	for (size_t i = 0; i < G_N_ELEMENTS(notes); i++)
 		if (g_str_equal(notes[i].verdict, kflow_string(args, "Verdict", "")))
 			g_string_append_printf(message, "%s\n", notes[i].note);
+	if (fixes)
+		g_string_append(message, "The Fixes tag comes from git blame. Please check it.\n");
 	return g_string_append_c(message, '\n');
 }
 
@@ -171,6 +176,7 @@ static const kflow_tool tool = {
 		KFLOW_FIELD("CrashReport", OPTIONAL_STRING, "The source of Reported-by and Closes"),
 		KFLOW_FIELD("Verdict", OPTIONAL_STRING,
 			    "How testing went, for a note below the ---"),
+		KFLOW_FIELD("Fixes", OPTIONAL_STRING, "The value of that tag, from fixes-tag"),
 		KFLOW_FIELD("Author", OPTIONAL_STRING, "As in: Full Name <name@example.org>")),
 	.results = KFLOW_FIELDS(
 		KFLOW_FIELD("PatchMail", KFLOW_STRING, "The mail; empty if there are no edits")),
