@@ -8,6 +8,7 @@
 kf_definition *kf_definition_add(GPtrArray *found, const kf_definition *facts, const char *prefix,
 				 const char *suffix);
 
+void kf_macros_read(GPtrArray *found, const kf_tokens *tokens);
 void kf_declarations_read(GPtrArray *found, const kf_token *first, const kf_token *end);
 
 /* What the declarator from AT to END names. TYPED says that its type has been read already. */

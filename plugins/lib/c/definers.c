@@ -1,11 +1,11 @@
 /* The kernel's macros that define a variable, a field or a tracepoint. */
-#include <string.h>
+#include <fnmatch.h>
 
 #include "lib/c/declarations.h"
 #include "lib/c/words.h"
 
 typedef struct {
-	const char *macro; /* how its name starts */
+	const char *macro; /* a glob */
 	int argument;      /* which one holds the name, from 1; 0 if the macro defines nothing */
 	const char *prefix, *suffix;
 	enum {
@@ -17,40 +17,35 @@ typedef struct {
 
 /* The first row that fits counts. */
 static const definer definers[] = {
-	{ "TRACE_EVENT_FLAGS", 0, "", "", CODE },
-	{ "TRACE_EVENT", 1, "trace_", "", CODE },
-	{ "DECLARE_TRACE", 1, "trace_", "", CODE },
-	{ "DEFINE_EVENT", 2, "trace_", "", CODE },
-	{ "DECLARE_EVENT_CLASS", 0, "", "", CODE },
-	{ "DEFINE_PER_CPU", 2, "", "", DATA },
-	{ "DEFINE_EARLY_PER_CPU", 2, "", "", DATA },
-	{ "DECLARE_PER_CPU", 2, "", "", EXTERN },
-	{ "DECLARE_EARLY_PER_CPU", 2, "", "", EXTERN },
-	{ "DEFINE_STATIC_KEY_MAYBE", 2, "", "", DATA },
-	{ "DECLARE_STATIC_KEY_MAYBE", 2, "", "", EXTERN },
-	{ "DECLARE_STATIC_", 1, "", "", EXTERN },
-	{ "DECLARE_FLEX_ARRAY", 2, "", "", DATA },
-	{ "__DECLARE_FLEX_ARRAY", 2, "", "", DATA },
-	{ "DEFINE_SHOW_ATTRIBUTE", 1, "", "_fops", DATA },
-	{ "DEFINE_SEQ_ATTRIBUTE", 1, "", "_fops", DATA },
-	{ "ATTRIBUTE_GROUPS", 1, "", "_groups", DATA },
-	{ "DEVICE_ATTR", 1, "dev_attr_", "", DATA },
-	{ "SENSOR_DEVICE_ATTR", 1, "sensor_dev_attr_", "", DATA },
-	{ "DRIVER_ATTR", 1, "driver_attr_", "", DATA },
-	{ "BUS_ATTR", 1, "bus_attr_", "", DATA },
-	{ "CLASS_ATTR", 1, "class_attr_", "", DATA },
-	{ "BIN_ATTR", 1, "bin_attr_", "", DATA },
-	{ "DECLARE_PCI_FIXUP", 0, "", "", DATA },
-	{ "DEFINE_", 1, "", "", DATA },
-	{ "DECLARE_", 1, "", "", DATA },
-	{ "LIST_HEAD", 1, "", "", DATA },
-	{ "HLIST_HEAD", 1, "", "", DATA },
-	{ "LLIST_HEAD", 1, "", "", DATA },
-	{ "RADIX_TREE", 1, "", "", DATA },
-	{ "ATOMIC_NOTIFIER_HEAD", 1, "", "", DATA },
-	{ "BLOCKING_NOTIFIER_HEAD", 1, "", "", DATA },
-	{ "RAW_NOTIFIER_HEAD", 1, "", "", DATA },
-	{ "SRCU_NOTIFIER_HEAD", 1, "", "", DATA },
+	{ "TRACE_EVENT_FLAGS*", 0, "", "", CODE },
+	{ "TRACE_EVENT*", 1, "trace_", "", CODE },
+	{ "DECLARE_TRACE*", 1, "trace_", "", CODE },
+	{ "DEFINE_EVENT*", 2, "trace_", "", CODE },
+	{ "DECLARE_EVENT_CLASS*", 0, "", "", CODE },
+	{ "DEFINE_*_EVENT", 1, "trace_", "", CODE },
+	{ "DEFINE_PER_CPU*", 2, "", "", DATA },
+	{ "DEFINE_EARLY_PER_CPU*", 2, "", "", DATA },
+	{ "DECLARE_PER_CPU*", 2, "", "", EXTERN },
+	{ "DECLARE_EARLY_PER_CPU*", 2, "", "", EXTERN },
+	{ "DEFINE_STATIC_KEY_MAYBE*", 2, "", "", DATA },
+	{ "DECLARE_STATIC_KEY_MAYBE*", 2, "", "", EXTERN },
+	{ "DECLARE_STATIC_*", 1, "", "", EXTERN },
+	{ "*DECLARE_FLEX_ARRAY", 2, "", "", DATA },
+	{ "DEFINE_SHOW_ATTRIBUTE*", 1, "", "_fops", DATA },
+	{ "DEFINE_SEQ_ATTRIBUTE*", 1, "", "_fops", DATA },
+	{ "ATTRIBUTE_GROUPS*", 1, "", "_groups", DATA },
+	{ "DEVICE_ATTR*", 1, "dev_attr_", "", DATA },
+	{ "SENSOR_DEVICE_ATTR*", 1, "sensor_dev_attr_", "", DATA },
+	{ "DRIVER_ATTR*", 1, "driver_attr_", "", DATA },
+	{ "BUS_ATTR*", 1, "bus_attr_", "", DATA },
+	{ "CLASS_ATTR*", 1, "class_attr_", "", DATA },
+	{ "BIN_ATTR*", 1, "bin_attr_", "", DATA },
+	{ "DECLARE_PCI_FIXUP*", 0, "", "", DATA },
+	{ "DEFINE_*", 1, "", "", DATA },
+	{ "DECLARE_*", 1, "", "", DATA },
+	{ "*LIST_HEAD", 1, "", "", DATA },
+	{ "RADIX_TREE*", 1, "", "", DATA },
+	{ "*_NOTIFIER_HEAD", 1, "", "", DATA },
 };
 
 /* Whatever follows "static" defines something. */
@@ -60,8 +55,10 @@ static const definer *find_definer(const kf_token *macro, bool is_static)
 
 	if (!kf_word_is_upper_case(macro))
 		return NULL;
+
+	g_autofree char *name = g_strndup(macro->text, macro->length);
 	for (size_t i = 0; i < G_N_ELEMENTS(definers); i++)
-		if (kf_token_starts_with(macro, definers[i].macro))
+		if (fnmatch(definers[i].macro, name, 0) == 0)
 			return &definers[i];
 	return is_static ? &unknown : NULL;
 }

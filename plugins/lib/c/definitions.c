@@ -32,24 +32,6 @@ kf_definition *kf_definition_add(GPtrArray *found, const kf_definition *facts, c
 	return added;
 }
 
-static void add_macros(GPtrArray *found, const kf_tokens *tokens)
-{
-	for (size_t i = 0; i + 2 < tokens->count; i++) {
-		const kf_token *hash = &tokens->at[i];
-
-		if (!hash->starts_line || !hash->in_directive || !kf_token_is(hash + 1, "define") ||
-		    hash[1].starts_line || hash[2].starts_line || !kf_token_is_name(hash + 2))
-			continue;
-		while (i + 1 < tokens->count && !tokens->at[i + 1].starts_line)
-			i++;
-
-		kf_definition macro = {
-			.kind = KF_C_MACRO, .first = hash, .last = &tokens->at[i], .word = hash + 2
-		};
-		kf_definition_add(found, &macro, "", "");
-	}
-}
-
 static void add_function(GPtrArray *found, const kf_function *function)
 {
 	g_autofree char *prefix =
@@ -89,7 +71,7 @@ GPtrArray *kf_c_definitions(const kf_tokens *tokens)
 	}
 	if (tokens->count)
 		kf_declarations_read(found, rest, tokens->at + tokens->count);
-	add_macros(found, tokens);
+	kf_macros_read(found, tokens);
 	g_ptr_array_sort(found, by_place);
 	return found;
 }
@@ -101,7 +83,7 @@ GPtrArray *kf_assembly_definitions(const kf_tokens *tokens)
 
 	for (unsigned i = 0; i < functions->len; i++)
 		add_function(found, functions->pdata[i]);
-	add_macros(found, tokens);
+	kf_macros_read(found, tokens);
 	g_ptr_array_sort(found, by_place);
 	return found;
 }

@@ -17,7 +17,7 @@ typedef enum {
 
 typedef struct kf_definition {
 	kf_c_kind kind;
-	bool is_static;
+	bool is_static;      /* or a macro that is soon undefined, or is not for the kernel */
 	bool is_declaration; /* a prototype or an extern: the definition is elsewhere */
 	const kf_token *first, *last;
 	const kf_token *word; /* its name in the source: "close" for __do_sys_close */

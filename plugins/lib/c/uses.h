@@ -22,8 +22,11 @@ typedef struct {
 	const kf_definition *within;
 	kf_use_space space;
 	kf_use_kind kind;
-	/* For a member, the tag of its struct or union where a declaration nearby tells. */
-	const kf_token *owner;
+	/*
+	 * For a member, as in "a->b.member": the first word, and the tag of its struct or union
+	 * where a declaration nearby tells. In an initialiser the member is its own root.
+	 */
+	const kf_token *root, *root_tag;
 } kf_use;
 
 /*
@@ -31,3 +34,8 @@ typedef struct {
  * labels, and parameters and local variables of that name.
  */
 GArray *kf_c_uses(const kf_tokens *tokens, const GPtrArray *definitions, const char *name);
+/* What the word TOKEN is as a use, whether or not it counts as one. WITHIN may be NULL. */
+kf_use kf_c_use_at(const kf_tokens *tokens, const kf_definition *within, const kf_token *token);
+
+/* The tag, if NAME is the name in a declaration such as "struct tag *name;". Else NULL. */
+const kf_token *kf_c_declared_tag(const kf_tokens *tokens, const kf_token *name);

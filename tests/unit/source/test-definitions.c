@@ -93,9 +93,9 @@ static char *describe_uses(const char *text)
 		g_string_append_printf(found, "%s%s: %s%s", i ? ", " : "",
 				       use->within ? use->within->name : "-", spaces[use->space],
 				       kinds[use->kind]);
-		if (use->owner)
-			g_string_append_printf(found, " of %.*s", use->owner->length,
-					       use->owner->text);
+		if (use->root_tag)
+			g_string_append_printf(found, " of %.*s", use->root_tag->length,
+					       use->root_tag->text);
 	}
 	return g_string_free(found, FALSE);
 }
@@ -112,7 +112,7 @@ static void test_uses(void)
 		{ "void f(struct a *x) { g(x); } void g(void) { u8 *x = 0; x++; } int h() { x; }",
 		  "h: mention" },
 		{ "void f(struct a *p) { p->x++; g(&p->x); p->q->x(); }",
-		  "f: member write of a, f: member address of a, f: member call" },
+		  "f: member write of a, f: member address of a, f: member call of a" },
 		{ "void f(void) { goto x;\nx: ; }", "" },
 		{ "struct x; struct x { struct x *next; };", "x: tag mention" },
 		{ "#define M() x()\nEXPORT_SYMBOL(x);", "M: call, -: mention" },
