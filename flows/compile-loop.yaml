@@ -45,6 +45,13 @@ steps:
               - grepper
               - read-file
               - codesearch-dir-index
+              - codesearch-file-index
+              - {tool: codesearch-definition-source, with: &arch {TargetArch: "{{TargetArch}}"}}
+              - {tool: codesearch-definition-comment, with: *arch}
+              - {tool: codesearch-find-references, with: *arch}
+              - git-log
+              - git-show
+              - git-blame
               - codeeditor
               - patch-diff
               - {tool: checkpatch, with: {Mail: ""}}

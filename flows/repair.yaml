@@ -49,6 +49,12 @@ steps:
       - set: {BaseConfig: allmodconfig, EnableConfigs: [WERROR=n]}
         when: not KernelConfig
 
+  # The source only saves the coder some turns, so the run can do without it.
+  - try:
+      - action: crash-source
+        when: not Verdict
+        with: {CrashReport: "{{Reproduced or CrashReport}}"}
+
   - set: {PatchDiff: "", Subject: "", Explanation: "", Feedback: "", Done: "{{Verdict != ''}}"}
   - loop: repair
     max: "{{Rounds}}"
@@ -74,6 +80,14 @@ steps:
             <reproducer>
             {{ReproExcerpt}}
             </reproducer>
+            {{/if}}
+            {{#if CrashSource}}
+
+            These are the functions nearest to the crash, as they are before any edit.
+
+            <source>
+            {{CrashSource}}
+            </source>
             {{/if}}
             {{#if CandidatePatch}}
 
@@ -125,6 +139,9 @@ steps:
     when: CoderError
 
   # Nothing that goes wrong with the mail may cost the patch.
+  - try:
+      - action: fixes-tag
+        when: PatchDiff
   - try:
       - action: patch-mail
       - action: checkpatch

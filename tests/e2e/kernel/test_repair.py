@@ -38,7 +38,8 @@ def test_fixed_on_the_third_edit(planted):
     done = repair(planted, script, "--repro-time", 8, repro=LOOPING_REPRO)
     assert (done["Verdict"], done["Compiled"]) == ("fixed", True), done
 
-    _, second, third = prompts(planted)
+    first, second, third = prompts(planted)
+    assert f"Crashed: notepad_peek in {DRIVER}, at line 41" in first.partition("<source>")[2]
     assert f"{DRIVER}:34:9: error: 'position' undeclared" in second
     feedback = third.partition("<test>")[2]
     assert "still-crashes" in feedback and "BUG: KASAN: use-after-free in notepad_peek" in feedback
@@ -48,7 +49,8 @@ def test_fixed_on_the_third_edit(planted):
     assert changed == ["+\tnote = NULL;"]
     assert "total: 0 errors, 0 warnings" in done["Checkpatch"]
     assert "Subject: [PATCH] misc: notepad: forget a note when it is dropped\n" in done["PatchMail"]
-    assert f"Reported-by: {REPORTER}\n---\n" in done["PatchMail"]
+    fixes = planted.repo.git("log", "-1", "--abbrev=12", '--format=Fixes: %h ("%s")')
+    assert f"{fixes}Reported-by: {REPORTER}\n---\n" in done["PatchMail"]
     planted.repo.git("apply", "--cached", stdin=done["PatchMail"])
 
 
