@@ -49,6 +49,9 @@ steps:
               - {tool: codesearch-definition-source, with: &arch {TargetArch: "{{TargetArch}}"}}
               - {tool: codesearch-definition-comment, with: *arch}
               - {tool: codesearch-find-references, with: *arch}
+              - tool: codesearch-struct-layout
+                with: {ConfigFile: "{{ConfigFile}}", VmlinuxFile: ""}
+              - {tool: kernel-config-grep, with: {ConfigFile: "{{ConfigFile}}", KernelConfig: ""}}
               - git-log
               - git-show
               - git-blame

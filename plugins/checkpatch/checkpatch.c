@@ -65,11 +65,12 @@ static json_t *checkpatch(kflow_call *call, const json_t *args)
 		return kflow_mistake(call, "the patch is larger than %d MiB",
 				     PATCH_SIZE_LIMIT >> 20);
 
-	/* Signing off is for the person who sends the patch. */
-	g_autoptr(json_t) request = json_pack(
-		"{s:[s, s, s, s, s, s], s:[s], s:{s:O}, s:i, s:s}", "Command", "perl", SCRIPT,
-		"--root=/src", "--no-signoff", "--show-types", "/in/patch", "Programs", "perl",
-		"Files", "patch", patch, "OutputLimit", OUTPUT_LIMIT, "Log", "checkpatch.log");
+	/* Signing off is for the person who sends the patch. The script sees no history. */
+	g_autoptr(json_t) request =
+		json_pack("{s:[s, s, s, s, s, s, s], s:[s], s:{s:O}, s:i, s:s}", "Command", "perl",
+			  SCRIPT, "--root=/src", "--no-signoff", "--ignore=UNKNOWN_COMMIT_ID",
+			  "--show-types", "/in/patch", "Programs", "perl", "Files", "patch", patch,
+			  "OutputLimit", OUTPUT_LIMIT, "Log", "checkpatch.log");
 	g_autoptr(json_t) reply = kflow_sandbox_run(call, request);
 	return reply ? describe(call, reply) : NULL;
 }

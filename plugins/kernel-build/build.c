@@ -4,6 +4,7 @@
 
 #include "configure.h"
 #include "coverage.h"
+#include "lib/build/notes.h"
 #include "scripts.h"
 
 #define USED_FILE ".kflow/used"
@@ -67,7 +68,12 @@ static json_t *run_step(const kernel *self, const step *what)
 	put(request, "Read", json_pack("[s, s]", USED_FILE, MODULES_FILE));
 	put(request, "Locate", json_pack("[s, s]", "vmlinux", self->arch->image));
 	put(request, "Progress", json_string(label_of(what)));
-	return run_command(self->call, request);
+
+	json_t *reply = run_command(self->call, request);
+	if (what->link && succeeded(reply))
+		kf_build_note(self->call, what->side, "vmlinux", file_in(what->config, ".config"),
+			      path_in(reply, "vmlinux"));
+	return reply;
 }
 
 /* The ground's build. It is an empty object if the ground cannot even be configured. */

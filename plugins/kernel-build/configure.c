@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "lib/build/notes.h"
 #include "scripts.h"
 
 #define CONFIGURE_SECONDS 3600
@@ -36,7 +37,11 @@ static json_t *run_configure(const kernel *self, kflow_side side, const json_t *
 	put(request, "Locate", json_pack("[s]", ".config"));
 	put(request, "Progress", json_string("configuring"));
 	put(request, "Timeout", json_integer(CONFIGURE_SECONDS));
-	return run_command(self->call, request);
+
+	json_t *reply = run_command(self->call, request);
+	if (succeeded(reply))
+		kf_build_note(self->call, side, ".config", NULL, path_in(reply, ".config"));
+	return reply;
 }
 
 static bool may_change_config(const json_t *paths)

@@ -99,7 +99,8 @@ def test_blame_follows_a_patch_that_renames_and_shifts(kflow, pad):
     (kflow.cwd / "move.patch").write_text(
         f"diff --git a/{FILE} b/fs/new.c\nrename from {FILE}\nrename to fs/new.c\n"
         f"--- a/{FILE}\n+++ b/fs/new.c\n@@ -1,2 +1,3 @@\n+int first;\n int peek(void);\n \n"
-        "diff --git a/x.c b/x.c\nnew file mode 100644\n--- /dev/null\n+++ b/x.c\n@@ -0,0 +1 @@\n+x\n"
+        "diff --git a/x.c b/x.c\nnew file mode 100644\n"
+        "--- /dev/null\n+++ b/x.c\n@@ -0,0 +1 @@\n+x\n"
     )
     calls = [{"File": name, "Start": 1, "End": 99} for name in ("fs/new.c", "x.c")]
     moved, new = ask(kflow, pad, "git-blame", calls, "--patch", "move.patch")
