@@ -55,6 +55,12 @@ static char *comment_in(const answer *found)
 
 	for (unsigned i = 0; !comment && i < found->matches->len; i++)
 		comment = own_comment(found->file, found->matches->pdata[i]);
+	for (unsigned i = 0; !comment && i < found->file->definitions->len; i++) {
+		const kf_definition *other = found->file->definitions->pdata[i];
+
+		if (other->is_declaration && g_str_equal(other->name, first->name))
+			comment = own_comment(found->file, other);
+	}
 	return comment;
 }
 

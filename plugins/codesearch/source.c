@@ -61,14 +61,18 @@ void source_print(const source *self, GString *out, unsigned first, unsigned las
 {
 	const char *line = self->content->data, *end = line + self->content->size;
 
+	if (end - line >= 3 && memcmp(line, "\xef\xbb\xbf", 3) == 0)
+		line += 3;
 	for (unsigned number = 1; line < end && number <= last; number++) {
 		const char *newline = memchr(line, '\n', end - line);
 		size_t length = (newline ? newline : end) - line;
 
 		if (number >= first) {
+			size_t shown = length - (length && line[length - 1] == '\r');
+
 			g_string_append_printf(out, "%4u:\t", number);
-			g_string_append_len(out, line, MIN(length, LONGEST_LINE));
-			g_string_append(out, length > LONGEST_LINE ? "...\n" : "\n");
+			g_string_append_len(out, line, MIN(shown, LONGEST_LINE));
+			g_string_append(out, shown > LONGEST_LINE ? "...\n" : "\n");
 		}
 		line += length + 1;
 	}

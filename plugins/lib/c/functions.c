@@ -59,7 +59,10 @@ static void consider_name(header *head, const kf_token *word)
 
 	if (is_annotation(word) || trails)
 		return;
-	head->start = head->after_group ? head->after_group : head->first;
+	if (head->after_group && head->after_group->starts_line)
+		head->start = head->after_group;
+	else if (!head->start)
+		head->start = head->first;
 	head->typed = word != head->start;
 	head->name = word;
 	head->after_group = NULL;

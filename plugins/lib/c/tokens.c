@@ -10,39 +10,34 @@ typedef struct {
 	bool doubtful;
 } lexer;
 
-static size_t newline_length(const char *at, const char *end)
+/* Compilers let blanks stand between the backslash and the newline. NULL if there is none. */
+static const char *find_continuation(const char *line, const char *end)
 {
-	if (at == end || (*at != '\n' && *at != '\r'))
-		return 0;
-	return *at == '\r' && at + 1 < end && at[1] == '\n' ? 2 : 1;
+	while (end > line && (g_ascii_isspace(end[-1]) || end[-1] == '\v'))
+		end--;
+	return end > line && end[-1] == '\\' ? end - 1 : NULL;
 }
 
-/* Compilers let blanks stand between the backslash and the newline. */
-static size_t splice_length(const char *backslash, const char *end)
-{
-	const char *at = backslash + 1;
-
-	while (at < end && *at && strchr(" \t\f\v", *at))
-		at++;
-	return newline_length(at, end) ? at - backslash + newline_length(at, end) : 0;
-}
-
-/* Joins continued lines, and ends all others with a plain newline. */
+/* Joins continued lines, and ends all others with a plain newline. A lone CR ends a line too. */
 static GString *splice(const char *text, size_t size, GArray *line_starts)
 {
 	GString *out = g_string_sized_new(size);
+	const char *end = text + size, *feed = NULL;
 
-	for (const char *at = text, *end = text + size; at < end;) {
-		size_t skip = *at == '\\' ? splice_length(at, end) : newline_length(at, end);
+	for (const char *line = text; line < end;) {
+		if (!feed || feed < line)
+			feed = memchr(line, '\n', end - line) ?: end;
 
-		if (!skip) {
-			g_string_append_c(out, *at++);
-			continue;
-		}
-		if (*at != '\\')
+		const char *stop = memchr(line, '\r', feed - line) ?: feed;
+		const char *backslash = stop < end ? find_continuation(line, stop) : NULL;
+
+		g_string_append_len(out, line, (backslash ? backslash : stop) - line);
+		if (stop == end)
+			break;
+		if (!backslash)
 			g_string_append_c(out, '\n');
 		g_array_append_val(line_starts, out->len);
-		at += skip;
+		line = stop + 1 == feed && feed < end ? feed + 1 : stop + 1;
 	}
 	return out;
 }

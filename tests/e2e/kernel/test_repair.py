@@ -3,7 +3,7 @@
 import runpy
 
 import pytest
-from support.kernel import BUILD_TIMEOUT
+from support.kernel import BUILD_TIMEOUT, build_kernel
 from support.models import Call, StandIn, Status
 from support.planted import DEMO, DRIVER, LOOPING_REPRO, Planted
 
@@ -52,6 +52,21 @@ def test_fixed_on_the_third_edit(planted):
     fixes = planted.repo.git("log", "-1", "--abbrev=12", '--format=Fixes: %h ("%s")')
     assert f"{fixes}Reported-by: {REPORTER}\n---\n" in done["PatchMail"]
     planted.repo.git("apply", "--cached", stdin=done["PatchMail"])
+
+
+def test_the_coder_can_ask_about_the_build_and_the_history(planted):
+    questions = [
+        Call("codesearch-struct-layout", Name="list_head", FieldOffset=8),
+        Call("kernel-config-grep", Query="^CONFIG_KASAN="),
+        Call("git-blame", File=DRIVER, Start=41, End=41),
+    ]
+    build_kernel(planted.kflow, "--src", planted.repo)
+    repair(planted, [*questions, add_after_free("note = NULL;"), FINISH])
+    tools = ["codesearch-struct-layout", "kernel-config-grep", "git-blame"]
+    layout, config, blame = (planted.spans(tool)[0]["Results"] for tool in tools)
+    assert layout["Fields"] == [{"Name": "prev", "OffsetBits": 64, "SizeBits": 64}]
+    assert config["Output"] == "CONFIG_KASAN=y\n"
+    assert blame["Output"].startswith(planted.repo.git("rev-parse", "HEAD")[:12])
 
 
 def test_untested_after_no_edit_and_an_edit_outside_the_config(planted):

@@ -1,4 +1,5 @@
 #include "fuzz.h"
+#include "lib/c/comments.h"
 #include "lib/c/uses.h"
 
 static void check_and_free(GPtrArray *definitions, const kf_tokens *tokens)
@@ -9,6 +10,8 @@ static void check_and_free(GPtrArray *definitions, const kf_tokens *tokens)
 		g_assert_true(tokens->at <= each->first && each->first <= each->word);
 		g_assert_true(each->word <= each->last && each->last < tokens->at + tokens->count);
 		g_assert_true(g_str_is_ascii(each->name));
+		g_free(kf_c_comment_before(tokens, each->first));
+		g_free(kf_c_comment_after(tokens, each->last));
 	}
 	g_array_unref(kf_c_uses(tokens, definitions, "x"));
 	g_ptr_array_unref(definitions);

@@ -78,6 +78,7 @@ static void test_functions(void)
 		{ "DEFINE_THING(a)\nstatic int f(void) { }", "f:2-2" },
 		{ "DEFINE_THING(a)\nstruct s { int a; };\nint t[] = { F(1) };", "" },
 		{ "struct __aligned(8) s { int a; };\nenum { A = B(1) };", "" },
+		{ "static void\nPRINTF(1, 2) f(int a) { }", "f:1-2" },
 		{ "static void (*f(int a))(void) { }", "f:1-1" },
 		{ "int BPF_PROG(f, int a) { }\nint G(void) { }", "f:1-1 G:2-2" },
 		{ "static int *FNAME(walk)(int a) { }", "" },
