@@ -68,7 +68,7 @@ static bool parse_options(bench *at, char ***argv, GError **error)
 static bool set_up(bench *at, const char *name, GError **error)
 {
 	at->config = kf_cli_site_config(&at->site, error);
-	at->registry = at->config ? kf_registry_load(error) : NULL;
+	at->registry = at->config ? kf_registry_load_for(name, error) : NULL;
 	at->tool = at->registry ? kf_registry_find(at->registry, name, error) : NULL;
 	at->workspace = at->tool ? kf_cli_site_workspace(&at->site, error) : NULL;
 	if (!at->workspace)

@@ -170,6 +170,19 @@ json_t *kf_description_recall(const kf_plugin *plugin, const struct stat *file)
 	return description ? description : recall(users, name, identity);
 }
 
+bool kf_description_lacks(const kf_plugin *plugin, const struct stat *file, const char *tool)
+{
+	g_autofree char *built = kf_prefix_path(BUILD_CACHE);
+	g_autofree char *name = cache_name(plugin);
+	g_autofree char *path = g_build_filename(built, name, NULL);
+	g_autofree char *identity = identify(file);
+	g_autofree char *quoted = g_strconcat("\"", tool, "\"", NULL);
+	g_autofree char *text = NULL;
+
+	return g_file_get_contents(path, &text, NULL, NULL) && strstr(text, identity) &&
+	       !strstr(text, quoted);
+}
+
 void kf_description_remember(const kf_plugin *plugin, const struct stat *file, json_t *description)
 {
 	g_autofree char *folder = kf_home_folder(KF_HOME_CACHE, "tools", NULL);

@@ -18,6 +18,8 @@ bool kf_description_check_shape(const json_t *shape, GError **error);
 
 /* The checked description that is kept for this very file, or NULL. */
 json_t *kf_description_recall(const kf_plugin *plugin, const struct stat *file);
+/* Whether the build has described this very file, with no word of TOOL. It parses nothing. */
+bool kf_description_lacks(const kf_plugin *plugin, const struct stat *file, const char *tool);
 /* A cache that cannot be written only costs time, so this does not fail. */
 void kf_description_remember(const kf_plugin *plugin, const struct stat *file, json_t *description);
 

@@ -23,6 +23,7 @@ KF_TABLE(kf_tool_source, kf_tool_sources);
 typedef struct {
 	kf_plugin plugin;
 	struct stat file;
+	bool taken_up;
 	json_t *description; /* NULL until it is known, and if the plugin is of no use */
 } candidate;
 
@@ -85,7 +86,6 @@ static void add_file(kf_registry *registry, const char *path)
 			return;
 		}
 	}
-	found->description = kf_description_recall(&found->plugin, &found->file);
 	g_ptr_array_add(registry->candidates, g_steal_pointer(&found));
 }
 
@@ -162,11 +162,11 @@ static bool describe(size_t index, void *unknown, GError **error)
 	return true;
 }
 
-static bool describe_unknown(kf_registry *registry, GError **error)
+static bool describe_unknown(const GPtrArray *candidates, GError **error)
 {
 	g_autoptr(GPtrArray) unknown = g_ptr_array_new();
 
-	kf_each(candidate, found, registry->candidates)
+	kf_each(candidate, found, candidates)
 		if (!found->description)
 			g_ptr_array_add(unknown, found);
 	if (unknown->len == 0)
@@ -198,7 +198,33 @@ static int by_tool_name(const void *a, const void *b)
 	return strcmp((*(const kf_tool *const *)a)->name, (*(const kf_tool *const *)b)->name);
 }
 
+/* Adds the candidates' tools. With TOOL, it puts off those that the build knows to lack it. */
+static bool take_up(kf_registry *registry, const char *tool, GError **error)
+{
+	g_autoptr(GPtrArray) taken = g_ptr_array_new();
+
+	kf_each(candidate, found, registry->candidates) {
+		if (found->taken_up ||
+		    (tool && kf_description_lacks(&found->plugin, &found->file, tool)))
+			continue;
+		found->taken_up = true;
+		found->description = kf_description_recall(&found->plugin, &found->file);
+		g_ptr_array_add(taken, found);
+	}
+	if (!describe_unknown(taken, error))
+		return false;
+	kf_each(const candidate, found, taken)
+		add_tools(registry, found);
+	g_ptr_array_sort(registry->tools, by_tool_name);
+	return true;
+}
+
 kf_registry *kf_registry_load(GError **error)
+{
+	return kf_registry_load_for(NULL, error);
+}
+
+kf_registry *kf_registry_load_for(const char *tool, GError **error)
 {
 	g_autoptr(kf_registry) registry = g_new0(kf_registry, 1);
 	g_autofree char *users = kf_home_path(KF_HOME_CONFIG, "plugins");
@@ -215,12 +241,12 @@ kf_registry *kf_registry_load(GError **error)
 		kf_fail_in(error, "cannot look for plugins");
 		return NULL;
 	}
-	if (!describe_unknown(registry, error))
+	if (!take_up(registry, tool, error))
 		return NULL;
-
-	kf_each(const candidate, found, registry->candidates)
-		add_tools(registry, found);
-	g_ptr_array_sort(registry->tools, by_tool_name);
+	/* The message about an unknown name suggests one of all the others. */
+	if (tool && !g_hash_table_contains(registry->by_name, tool) &&
+	    !take_up(registry, NULL, error))
+		return NULL;
 	return g_steal_pointer(&registry);
 }
 

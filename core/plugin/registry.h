@@ -44,6 +44,8 @@ typedef struct {
  * used is named on standard error and skipped.
  */
 kf_registry *kf_registry_load(GError **error);
+/* Sooner ready, but it may know no tool but TOOL. */
+kf_registry *kf_registry_load_for(const char *tool, GError **error);
 void kf_registry_free(kf_registry *registry);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(kf_registry, kf_registry_free)
 
