@@ -1,8 +1,8 @@
 /*
- * A scout skips the lines that lack the expression's literal text. Nearly all others are short and
- * ASCII, and compiled code searches many at a time. Any other line is searched by itself. Where
- * backtracking gets out of hand, PCRE2's DFA takes over: it is slower, but linear in the length of
- * the line.
+ * Lines that lack the expression's literal text or its stretch are skipped. Nearly all others are
+ * short and ASCII, and compiled code searches many at a time. Any other line is searched by itself.
+ * Where backtracking gets out of hand, PCRE2's DFA takes over: it is slower, but linear in the
+ * length of the line.
  */
 #include "lib/ere/matcher.h"
 
@@ -10,6 +10,7 @@
 #include <pcre2.h>
 
 #include "lib/ere/clue.h"
+#include "lib/ere/stretch.h"
 
 /* A match cannot be interrupted, so these bound the time between two looks at the clock. */
 #define WINDOW 8192
@@ -20,6 +21,7 @@
 
 struct kf_matcher {
 	pcre2_code *scout, *ascii, *unicode, *dfa;
+	kf_stretch stretch;
 	pcre2_match_context *brief, *patient;
 	bool has_back_reference;
 	gint64 deadline;
@@ -105,6 +107,8 @@ kf_matcher *kf_matcher_new(const char *expression, GError **error)
 	pcre2_pattern_info(matcher->ascii, PCRE2_INFO_BACKREFMAX, &highest_reference);
 	matcher->has_back_reference = highest_reference > 0;
 	matcher->scout = compile_scout(alternatives);
+	if (alternatives->len == 1)
+		kf_stretch_of(alternatives->pdata[0], &matcher->stretch);
 	matcher->brief = context_new(BACKTRACK_LIMIT);
 	matcher->patient = context_new(LAST_RESORT_LIMIT);
 	matcher->deadline = G_MAXINT64;
@@ -196,7 +200,7 @@ static const char *skip_ascii(const char *at, const char *end)
 /* The size, with their newlines, of as many whole ASCII lines as fit in a window. */
 static size_t window_size(const kf_matcher *matcher, const char *text, const char *end)
 {
-	ptrdiff_t most = matcher->scout ? SCOUTED_WINDOW : WINDOW;
+	ptrdiff_t most = matcher->scout || matcher->stretch.length ? SCOUTED_WINDOW : WINDOW;
 	const char *stop = skip_ascii(text, text + MIN(end - text, most));
 
 	return (stop == end ? end + 1 : kf_line_start(text, stop)) - text;
@@ -213,9 +217,9 @@ static kf_match match_window(const kf_matcher *matcher, const char *text, size_t
 	return outcome(result);
 }
 
-/* Moves *TEXT to the first line that may match. Returns false if there is none. */
-static bool skip_ahead(const kf_matcher *matcher, const char **text, const char *end,
-		       pcre2_match_data *data)
+/* These move *TEXT to the first line that may match, and return false if there is none. */
+static bool skip_to_literal(const kf_matcher *matcher, const char **text, const char *end,
+			    pcre2_match_data *data)
 {
 	if (!matcher->scout)
 		return true;
@@ -226,6 +230,17 @@ static bool skip_ahead(const kf_matcher *matcher, const char **text, const char 
 	return result != PCRE2_ERROR_NOMATCH;
 }
 
+static bool skip_to_stretch(const kf_matcher *matcher, const char **text, const char *end)
+{
+	if (!matcher->stretch.length)
+		return true;
+
+	const char *found = kf_stretch_find(&matcher->stretch, *text, end);
+	if (found)
+		*text = kf_line_start(*text, found);
+	return found;
+}
+
 kf_match kf_matcher_find(const kf_matcher *matcher, const char *text, const char *end,
 			 const char **line)
 {
@@ -233,7 +248,8 @@ kf_match kf_matcher_find(const kf_matcher *matcher, const char *text, const char
 	const char *hard_until = text; /* the end of a window that was too costly as a whole */
 	kf_match match = KF_MATCH_NONE;
 
-	while (match == KF_MATCH_NONE && text <= end && skip_ahead(matcher, &text, end, data)) {
+	while (match == KF_MATCH_NONE && text <= end &&
+	       skip_to_literal(matcher, &text, end, data) && skip_to_stretch(matcher, &text, end)) {
 		size_t size = text < hard_until ? 0 : window_size(matcher, text, end);
 
 		if (g_get_monotonic_time() > matcher->deadline)
