@@ -112,6 +112,36 @@ def test_generated_expressions_agree_with_git(kflow, repo):
     agrees_with_git(kflow, repo, [{"Expression": random_expression(rng)} for _ in range(count)])
 
 
+def expression_like(rng, text):
+    """One that is likely to match TEXT, and to leave the index something to rule out."""
+    pieces = []
+    while text:
+        size = rng.randint(1, 4)
+        part, text = text[:size].replace("(", r"\("), text[size:]
+        other = "".join(rng.choices("abc_é", k=rng.randint(0, 4)))
+        pieces += rng.choices(
+            [part, f"({part}|{other})", f"({part})+", f"({part}){{1,2}}", f"{part}({other})?"]
+            + [f"({other})*{part}", f"[{part[-1]}b]+", f"{part}{{2}}", ".*", r"\w+", rf"\b{part}"],
+            [12, 3, 1, 1, 2, 1, 1, 1, 1, 1, 1],
+        )
+    start, end = rng.choice(["", "", "^", "(^| )", "^^"]), rng.choice(["", "", "$", "( |$)"])
+    return start + "".join(pieces) + end
+
+
+def test_generated_expressions_with_literals_agree_with_git(kflow, repo):
+    rng = random.Random(int(os.environ.get("KFLOW_TEST_SEED", "1")))
+    count = int(os.environ.get("KFLOW_TEST_ROUNDS", "150"))
+    lines = ["".join(rng.choices("aabbc_é( ", k=rng.randint(0, 12))) for _ in range(240)]
+    repo.commit(
+        {f"d{i % 5}/f{i}": "\n".join(lines[i::80]) + rng.choice(["\n", ""]) for i in range(80)}
+    )
+    expressions = [
+        rng.choice("|\n").join(expression_like(rng, line) for line in rng.sample(lines, branches))
+        for branches in rng.choices([1, 1, 1, 2, 3], k=count)
+    ]
+    agrees_with_git(kflow, repo, [{"Expression": text} for text in expressions])
+
+
 def test_full_output_keeps_the_order_of_files(kflow, repo):
     repo.commit({f"d{i % 7}/f{i}.txt": f"head\nneedle {i}\n" for i in range(400)})
     agrees_with_git(kflow, repo, [{"Expression": "needle"}, {"Expression": "needle 3.*9"}])

@@ -5,6 +5,7 @@ import re
 import subprocess
 
 from support.repo import GIT_ENV
+from support.search import another_builder, hidden_blobs, index_folder
 
 
 def _cut(line):
@@ -30,7 +31,20 @@ def git_grep(repo, call):
 
 
 def agrees_with_git(kflow, repo, calls):
-    for call, answer in zip(calls, kflow.tools("grepper", calls, "--src", repo), strict=True):
+    """Both without an index and with nothing else."""
+    with another_builder(kflow):
+        plain = kflow.tools("grepper", calls, "--src", repo)
+    assert not list(index_folder(kflow).iterdir())
+    kflow("tool", "index-tree", "--src", repo)
+    with hidden_blobs(repo):
+        indexed = kflow.tools("grepper", calls, "--src", repo)
+    for call, first, second in zip(calls, plain, indexed, strict=True):
+        assert first == second, call
+    check_answers(repo, calls, indexed)
+
+
+def check_answers(repo, calls, answers):
+    for call, answer in zip(calls, answers, strict=True):
         status, expected = git_grep(repo, call)
         if status:
             reason = "no matches" if status == 1 else "bad expression"

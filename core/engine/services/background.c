@@ -22,8 +22,13 @@ static bool is_too_soon(void)
 }
 
 /* The lock that lets one process at a time call TOOL. -1 if it is taken. */
-static int take_turn(const char *folder, const char *tool)
+static int take_turn(const char *tool)
 {
+	g_autofree char *folder = kf_home_folder(KF_HOME_CACHE, "background", NULL);
+
+	if (!folder)
+		return -1;
+
 	g_autofree char *path = g_build_filename(folder, tool, NULL);
 	int lock = open(path, O_RDONLY | O_CREAT | O_CLOEXEC, 0600);
 
@@ -39,17 +44,16 @@ static void detach(G_GNUC_UNUSED void *data)
 }
 
 /* The lock is its standard input, and so is held until it ends. */
-static bool start(const char *tool, const char *repository, const char *commit, int lock,
-		  GError **error)
+static void start(const char *tool, const char *repository, const char *commit, int lock)
 {
 	g_autofree char *kflow = kf_prefix_path("bin/kflow");
 	const char *argv[] = {
 		kflow, "tool", tool, "--for-plugin", "--src", repository, "--rev", commit, NULL,
 	};
 
-	return g_spawn_async_with_fds(NULL, (char **)argv, NULL,
-				      G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL,
-				      detach, NULL, NULL, lock, -1, -1, error);
+	g_spawn_async_with_fds(NULL, (char **)argv, NULL,
+			       G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL, detach,
+			       NULL, NULL, lock, -1, -1, NULL);
 }
 
 static bool call_in_background(G_GNUC_UNUSED kf_host *host, kf_call *call,
@@ -68,13 +72,14 @@ static bool call_in_background(G_GNUC_UNUSED kf_host *host, kf_call *call,
 		return true;
 
 	const char *commit = kf_workspace_commit(call->workspace, side, error);
-	g_autofree char *locks = commit ? kf_home_folder(KF_HOME_CACHE, "background", error) : NULL;
-	if (!locks)
+	if (!commit)
 		return false;
 
-	kf_autoclose int lock = take_turn(locks, tool);
-	return lock < 0 ||
-	       start(tool, kf_workspace_repository(call->workspace, NULL), commit, lock, error);
+	/* The call that asked has no need of it, so it is no error if it cannot be started. */
+	kf_autoclose int lock = take_turn(tool);
+	if (lock >= 0)
+		start(tool, kf_workspace_repository(call->workspace, NULL), commit, lock);
+	return true;
 }
 
 static const kf_service background_service = { "background", KFLOW_NEEDS_READ | KFLOW_NEEDS_CACHE,

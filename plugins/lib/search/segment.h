@@ -69,6 +69,7 @@ guint64 kf_segment_seed(const char *name);
 /* Takes both files' bytes. A segment that is damaged from the start has no blobs. */
 kf_segment *kf_segment_new(const char *name, GBytes *index, GBytes *content);
 void kf_segment_free(kf_segment *segment);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(kf_segment, kf_segment_free)
 /* Reads all of it, so that any damage is found. */
 void kf_segment_check(kf_segment *segment);
 

@@ -21,10 +21,8 @@ typedef struct {
 
 static GHashTable *mappings; /* by path */
 
-char *kf_store_folder(kflow_call *call)
+char *kf_store_folder(const char *cache)
 {
-	const char *cache = kflow_cache_folder(call);
-
 	return cache ? g_build_filename(cache, FOLDER, NULL) : NULL;
 }
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <glib.h>
-#include <kflow/plugin.h>
+#include <stdbool.h>
 
 #define KF_INDEX_SUFFIX ".index"
 #define KF_CONTENT_SUFFIX ".content"
@@ -15,8 +15,8 @@ typedef struct {
 	guint64 size;
 } kf_stored;
 
-/* It need not exist. NULL after an error. */
-char *kf_store_folder(kflow_call *call);
+/* It need not exist. NULL if CACHE is. */
+char *kf_store_folder(const char *cache);
 char *kf_store_path(const char *folder, const char *name, const char *suffix);
 /* The files (kf_stored) whose names end in SUFFIX, the most recently used first. */
 GPtrArray *kf_store_list(const char *folder, const char *suffix);

@@ -198,7 +198,7 @@ static bool check_segments(kflow_call *call, kflow_side side)
 
 kf_view *kf_upkeep_all(kflow_call *call, kflow_side side, unsigned *added)
 {
-	g_autofree char *folder = kf_store_folder(call);
+	g_autofree char *folder = kf_store_folder(kflow_cache_folder(call));
 	auto_unlock int lock = folder ? wait_for_lock(call, folder) : -1;
 	g_autoptr(GError) error = NULL;
 

@@ -205,7 +205,7 @@ kf_view *kf_view_open(kflow_call *call, kflow_side side, unsigned most_loose)
 	view->segments = g_ptr_array_new_with_free_func((GDestroyNotify)kf_segment_free);
 	view->added = g_array_new(FALSE, FALSE, sizeof(kf_listed));
 	view->added_paths = g_string_new(NULL);
-	view->folder = kf_store_folder(call);
+	view->folder = kf_store_folder(kflow_cache_folder(call));
 	view->tree = view->folder ? kflow_side_id(call, side, &committed) : NULL;
 	if (!view->tree)
 		return NULL;

@@ -45,6 +45,8 @@ static void take_due(team *t)
 		t->slots[t->taken % LEAD].done = false;
 		if (!t->over && t->slots[t->taken % LEAD].failed)
 			t->over = t->failed = true;
+		if (t->waiting)
+			g_cond_broadcast(&t->progress);
 		if (!finding)
 			continue;
 

@@ -1,5 +1,5 @@
 set(folder ${CMAKE_SOURCE_DIR}/plugins/grepper)
 add_library(grepper_parts STATIC ${folder}/attributes.c ${folder}/excerpt.c ${folder}/heading.c)
 target_include_directories(grepper_parts PUBLIC ${folder})
-target_link_libraries(grepper_parts PUBLIC kf_ere kf_tree)
+target_link_libraries(grepper_parts PUBLIC kf_search)
 kf_fuzzers(grepper_parts)
