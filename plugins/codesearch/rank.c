@@ -101,6 +101,13 @@ bool is_visible(const site *candidate, const viewpoint *view)
 	       (!is_header(candidate->path) && is_included(candidate, view));
 }
 
+bool is_nearby(const site *candidate, const viewpoint *view)
+{
+	g_autofree char *folder = kf_path_folder(candidate->path);
+
+	return kf_path_is_within(view->path, folder) || is_included(candidate, view);
+}
+
 bool is_public(const site *candidate)
 {
 	return !program_of(candidate->path) && !is_private(candidate) &&

@@ -21,6 +21,8 @@ int rank_of(const site *candidate, const viewpoint *view);
 /* Whether it is for one file alone, and whether the file can see it even so. */
 bool is_private(const site *candidate);
 bool is_visible(const site *candidate, const viewpoint *view);
+/* Whether the file includes its header, or lies in or below its folder. */
+bool is_nearby(const site *candidate, const viewpoint *view);
 /* Whether all the kernel shares it. The variants of such a thing count as one. */
 bool is_public(const site *candidate);
 

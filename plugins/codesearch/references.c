@@ -1,7 +1,7 @@
 #include <string.h>
 
+#include "definition.h"
 #include "lib/search/search.h"
-#include "lib/tree/path.h"
 #include "members.h"
 #include "tools.h"
 
@@ -153,6 +153,15 @@ static json_t *describe(finder *f, const finding *found, const kf_use *use)
 		kflow_text(snippet->str, snippet->len), "StoredIn", stored_in(f, found, use));
 }
 
+/* A driver's own struct is not what a field of unknown type in another driver belongs to. */
+static bool may_know_owner(const finder *f, const finding *found)
+{
+	const site *owner = f->target;
+
+	return !owner || is_public(owner) || is_nearby(owner, &found->view) ||
+	       has_word(&found->content, f->asked->query.name);
+}
+
 /* The list that USE belongs in, or NULL if it refers to something else. */
 static json_t *list_for(finder *f, const finding *found, const kf_use *use)
 {
@@ -163,7 +172,7 @@ static json_t *list_for(finder *f, const finding *found, const kf_use *use)
 
 	g_autofree char *owner = resolve_owner(&f->resolver, found->file, &found->view, use);
 	if (!owner)
-		return f->unsure;
+		return may_know_owner(f, found) ? f->unsure : NULL;
 	return g_str_equal(owner, f->asked->query.name) ? f->sure : NULL;
 }
 
@@ -196,6 +205,9 @@ static void choose_target(finder *f)
 	const site *best = asked->sites->len ? asked->sites->pdata[0] : NULL;
 
 	f->word = asked->query.member ? asked->query.member : asked->query.name;
+	/* The tables of system calls have the name sys_close. */
+	if (best && best->mark.hash == hash_name(asked->query.syscall))
+		f->word = asked->query.syscall + strlen("__do_");
 	f->kind = asked->query.member ? KF_C_FIELD : best ? best->mark.kind : KF_C_VARIABLE;
 	if (best && (asked->context || asked->sites->len == 1 || is_public(best)))
 		f->target = best;
@@ -250,9 +262,14 @@ static json_t *run(kflow_call *call, const json_t *args)
 	resolver_clear(&f.resolver);
 	if (!searched)
 		return NULL;
-	if (!asked.sites->len && !json_array_size(sure) && !json_array_size(unsure))
-		return lookup_fail(&asked);
-	return gather(&f);
+	if (json_array_size(sure) || json_array_size(unsure))
+		return gather(&f);
+
+	/* That nothing refers to a name is news only if there is such a name. */
+	g_auto(answer) defined = { 0 };
+	if (!answer_next(&defined, &asked, &(unsigned){ 0 }))
+		return NULL;
+	return defined.file ? gather(&f) : lookup_fail(&asked);
 }
 
 const kflow_tool references_tool = {

@@ -40,7 +40,11 @@ def test_definitions(kflow, linux):
     alone = statistics.mean(
         agrees(f, answer) for f, (_, answer) in zip(functions, bare, strict=True)
     )
+    sole = [
+        agrees(f, a) for f, (_, a) in zip(functions, bare, strict=True) if not a.get("OtherFiles")
+    ]
     print(f"agree with ctags: {share:.2%} with ContextFile, {alone:.2%} by the name alone")
+    print(f"and {statistics.mean(sole):.2%} of the {len(sole)} that no other file defines")
     worst = max(
         report(label, [took for took, _ in calls])
         for label, calls in [("in a file", placed), ("by name", bare), ("common names", common)]

@@ -189,7 +189,9 @@ def test_references(kflow, tree):
 
 
 def test_a_fields_references_follow_the_types(kflow, tree):
-    operation, length = ask(kflow, tree, "find-references", "pad_ops::read", "pad::len")
+    names = ["pad_ops::read", "pad::len", "pad::flags", "pad::size"]
+    operation, length, unused, absent = ask(kflow, tree, "find-references", *names)
+    assert unused["References"] == [] and absent["error"] == "pad has no field size"
     assert references(operation) == [
         ("drivers/slate.c", 11, "slate_ops", "writes"),
         ("fs/pad.c", 16, "pad_read", "calls"),
