@@ -79,7 +79,8 @@ def test_a_distribution_kernel(kflow, stock):
         for kind in ["tracefs", "binfmt_misc", "devpts", "mqueue", "securityfs", "bpf"]:
             assert f" {kind} " in mounts
         assert "virtio_rng" in vm.output("cat /sys/class/misc/hw_random/rng_current")
-        assert "Tablet" in vm.output("cat /sys/bus/usb/devices/1-1/product")
+        # The hub finds its devices in the background.
+        assert "Tablet" in vm.output("sleep 5 cat /sys/bus/usb/devices/1-1/product")
         interfaces = vm.output("cat /proc/net/dev").splitlines()[2:]
         assert [line.split()[0] for line in interfaces] == ["lo:"]
         # No pattern ends this one early, so it is the time limit that finds the hang.
