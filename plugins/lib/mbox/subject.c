@@ -29,6 +29,9 @@ static bool names_stable_tree(kf_span word)
 {
 	unsigned number;
 
+	/* Despite their names, mm-stable and mm-unstable lead to mainline. */
+	if (kf_span_starts(word, "mm-"))
+		return false;
 	if (kf_span_has(word, "stable") || kf_span_is(word, "autosel") || kf_span_ends(word, ".y"))
 		return true;
 	kf_span_skip(&word, "v");
@@ -36,13 +39,14 @@ static bool names_stable_tree(kf_span word)
 	       kf_span_number(&word, &number) && !kf_span_starts(word, "-");
 }
 
-/* Takes "v2" off the front, as in "v2", "v2-resend" and "v2_1/3". */
+/* Takes "v2" off the front, as in "v2", "v2-resend" and "v2_1/3"; not "v9fs" or "v5.3-rc2". */
 static void read_version(kf_span *word, kf_subject *subject)
 {
 	kf_span rest = *word;
 	unsigned version;
 
-	if (!kf_span_skip(&rest, "v") || !kf_span_number(&rest, &version))
+	if (!kf_span_skip(&rest, "v") || !kf_span_number(&rest, &version) ||
+	    (rest.size && (g_ascii_isalpha(*rest.at) || *rest.at == '.')))
 		return;
 	subject->has_version = true;
 	subject->version = version;

@@ -17,6 +17,8 @@ static void test_tags(void)
 		{ "[PATCH v2 5.4/5.10 1/2] t", "2 1/2 PB t" },
 		{ "[PATCH AUTOSEL 4.14 08/19] t", "1 8/19 PB t" },
 		{ "[PATCH for-6.9] t", "1 0/0 P t" },
+		{ "[V9fs-developer] [PATCH v5.3-rc2] t", "1 0/0 P t" },
+		{ "[PATCH mm-unstable v2] t", "2 0/0 P t" },
 		{ "RE: [PATCH v2] t", "2 0/0 RP t" },
 		{ "[list] Re[2]: [PATCH] t", "1 0/0 RP t" },
 		{ "回复：t", "1 0/0 R t" },
