@@ -1,2 +1,2 @@
-kf_library(kf_patch kf_mail kf_git_tree PkgConfig::zlib)
+kf_library(kf_patch kf_mail kf_git_tree kf_model PkgConfig::zlib)
 kf_add_folders()

@@ -78,6 +78,7 @@ void kf_series_free(kf_series *series)
 	g_ptr_array_unref(series->patches);
 	g_ptr_array_unref(series->notes);
 	g_free(series->base_commit);
+	g_free(series->wanted);
 	g_free(series);
 }
 

@@ -31,6 +31,7 @@ struct kf_series {
 	GPtrArray *patches;
 	GPtrArray *notes;
 	char *base_commit;
+	char *wanted; /* the Message-ID that the user gave, or NULL */
 };
 
 kf_series *kf_series_new(const char *name);

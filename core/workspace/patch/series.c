@@ -5,22 +5,34 @@
 #include "base/util.h"
 #include "workspace/patch/apply.h"
 #include "workspace/patch/folder.h"
+#include "workspace/patch/remote.h"
 #include "workspace/patch/thread.h"
 
 #define SUBJECT_WIDTH 72
 
-kf_series *kf_series_parse(const char *name, GBytes *content, GError **error)
+static bool read_content(kf_series *series, GBytes *content, GError **error)
 {
-	g_autoptr(kf_series) series = kf_series_new(name);
 	g_autoptr(kf_mime) mime = kf_mime_new();
 	g_autoptr(GPtrArray) letters = kf_letter_array_new();
 
-	if (!kf_letters_add(letters, "", content, mime, error) ||
-	    !kf_thread_choose(letters, mime, series, error)) {
-		kf_fail_in(error, "%s", name);
-		return NULL;
-	}
-	return g_steal_pointer(&series);
+	return (kf_letters_add(letters, "", content, mime, error) &&
+		kf_thread_choose(letters, mime, series, error)) ||
+	       kf_fail_in(error, "%s", series->name);
+}
+
+kf_series *kf_series_parse(const char *name, GBytes *content, GError **error)
+{
+	g_autoptr(kf_series) series = kf_series_new(name);
+
+	return read_content(series, content, error) ? g_steal_pointer(&series) : NULL;
+}
+
+static kf_series *read_remote(const char *name, GError **error)
+{
+	g_autoptr(kf_series) series = kf_series_new(name);
+	g_autoptr(GBytes) content = kf_patch_download(name, &series->wanted, error);
+
+	return content && read_content(series, content, error) ? g_steal_pointer(&series) : NULL;
 }
 
 static kf_series *read_folder(const char *path, GError **error)
@@ -39,6 +51,8 @@ kf_series *kf_series_read(const char *path, GError **error)
 {
 	bool is_stdin = g_str_equal(path, "-");
 
+	if (kf_patch_is_remote(path))
+		return read_remote(path, error);
 	if (!is_stdin && g_file_test(path, G_FILE_TEST_IS_DIR))
 		return read_folder(path, error);
 

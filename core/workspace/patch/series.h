@@ -14,7 +14,7 @@ typedef struct {
 	char *message; /* what follows the subject, down to the "---" line */
 } kf_patch_info;
 
-/* PATH is a file, a folder, or "-" for standard input. Fails with KF_ERROR_INPUT. */
+/* PATH is a file, a folder, "-" for standard input, a URL or a Message-ID. */
 kf_series *kf_series_read(const char *path, GError **error);
 /* The same for bytes at hand. NAME stands for them in messages. */
 kf_series *kf_series_parse(const char *name, GBytes *content, GError **error);

@@ -230,6 +230,38 @@ static bool take_alone(kf_letter *letter, kf_mime *mime, kf_series *series, GErr
 	return kf_letter_take(letter, mime, series, error);
 }
 
+static kf_posting *posting_with(const GPtrArray *postings, const char *id)
+{
+	kf_each(kf_posting, posting, id ? postings : NULL) {
+		if (posting->cover && g_str_equal(posting->cover->id, id))
+			return posting;
+		kf_each(const kf_letter, part, posting->parts)
+			if (g_str_equal(part->id, id))
+				return posting;
+	}
+	return NULL;
+}
+
+/* Whoever names a patch by its Message-ID means that version, even if the thread has a later one.
+ */
+static GPtrArray *narrow(const GPtrArray *postings, kf_series *series)
+{
+	kf_posting *wanted = posting_with(postings, series->wanted);
+	GPtrArray *meant = g_ptr_array_new();
+
+	kf_each(kf_posting, posting, postings) {
+		if (!wanted || posting == wanted) {
+			g_ptr_array_add(meant, posting);
+		} else if (kf_posting_work(posting) == kf_posting_work(wanted) &&
+			   kf_posting_is_newer(posting, wanted)) {
+			g_autofree char *later = describe(posting);
+
+			kf_series_note(series, "the thread also has the later %s", later);
+		}
+	}
+	return meant;
+}
+
 bool kf_thread_choose(const GPtrArray *letters, kf_mime *mime, kf_series *series, GError **error)
 {
 	if (letters->len == 1)
@@ -241,7 +273,8 @@ bool kf_thread_choose(const GPtrArray *letters, kf_mime *mime, kf_series *series
 		return take_from_replies(letters, mime, series, error);
 
 	g_autoptr(GPtrArray) postings = kf_postings_gather(patches, letters);
-	if (!take_postings(postings, mime, series, error))
+	g_autoptr(GPtrArray) meant = narrow(postings, series);
+	if (!take_postings(meant, mime, series, error))
 		return false;
 	note_skipped(&left, series);
 	return true;
