@@ -4,9 +4,6 @@
 #include "lib/mail/text.h"
 #include "lib/mail/words.h"
 
-/* Of syzbot's other kind of id, which only its dashboard's links have. */
-#define LONG_ID 40
-
 static gint64 last_number(intake *in)
 {
 	return sqlite3_last_insert_rowid(kf_memory_database(in->memory));

@@ -105,6 +105,7 @@ static json_t *run(kflow_call *call, const json_t *args)
 
 	g_autoptr(GError) failure =
 		read_sources(&(remote){ &in, web, lore, patchwork, cgit }, sources);
+	in.source = "linking";
 	if (!intake_commit(&in) || !link_bugs(&in))
 		return NULL;
 	if (!failure)

@@ -24,6 +24,8 @@ typedef enum {
 
 /* As many digits as a Fixes tag has. Longer hashes are compared by these. */
 #define SHORT_HASH 12
+/* The digits of syzbot's other kind of id, which only links to its dashboard have. */
+#define LONG_ID 40
 #define DAYS(COUNT) ((gint64)(COUNT)*24 * 60 * 60)
 #define LIKENESS_PERIOD DAYS(64)
 #define LIKENESS_FILES 3 /* a patch is filed under so many of its files */

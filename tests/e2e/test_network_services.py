@@ -1,4 +1,4 @@
-"""kflow_fetch() and kflow_embed(), from a plugin in its worker."""
+"""kflow_fetch(), kflow_http() and kflow_embed(), from a plugin in its worker."""
 
 import contextlib
 import gzip
@@ -13,6 +13,12 @@ from support.plugins import SOURCES, install_plugin
 class Site(BaseHTTPRequestHandler):
     def log_message(self, *_):
         pass
+
+    def do_POST(self):
+        self.send_response(201)
+        self.send_header("X-Echo", self.headers["User-Agent"])
+        self.end_headers()
+        self.wfile.write(self.rfile.read(int(self.headers["Content-Length"])))
 
     def do_GET(self):
         packed = {"Content-Encoding": "gzip"}
@@ -35,13 +41,26 @@ class Site(BaseHTTPRequestHandler):
 
 
 @pytest.fixture
-def fetch(kflow):
+def site(kflow):
     install_plugin(kflow, "net")
     with HTTPServer(("127.0.0.1", 0), Site) as server:
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        site = f"http://127.0.0.1:{server.server_port}"
-        yield lambda *urls: kflow.tools("net", [{"Url": url.format(site)} for url in urls])
+        yield f"http://127.0.0.1:{server.server_port}"
         server.shutdown()
+
+
+@pytest.fixture
+def fetch(kflow, site):
+    return lambda *urls: kflow.tools("net", [{"Url": url.format(site)} for url in urls])
+
+
+def test_headers_and_posting(kflow, site):
+    headers = [{"User-Agent": "mine/1"}, {"A": "b\r\nC: d"}, {"A: b": "c"}, {"A": 1}]
+    calls = [{"Request": {"Url": site, "Post": "{}", "Headers": each}} for each in headers]
+    sent, *refused = kflow.tools("net", calls)
+    response, body = sent["Got"]
+    assert (response["Status"], response["Headers"]["x-echo"], body) == (201, "mine/1", "{}")
+    assert all("one line of text" in answer["error"] for answer in refused)
 
 
 def test_fetching(fetch):

@@ -2,6 +2,7 @@
 
 #include "ingest/life/life.h"
 #include "lib/crash/pattern.h"
+#include "lib/mbox/subject.h"
 
 /*
  * syzbot knows a bug by an id of 40 digits and an extid of 20. They are one bug if a record says
@@ -65,9 +66,10 @@ static heading heading_of(life *bug)
 	}
 	complete(&head, mailed.title, mailed.subsystem, head.reported_at ? 0 : mailed.reported_at);
 
-	/* Where the report is missing, syzbot's later mails still bear its title. */
+	/* Where the report is missing, syzbot's later mails in its thread still bear its title. */
 	kf_each(const mail, letter, bug->cast)
-		if (g_str_has_prefix(letter->email->sender, "syzbot+") && names_bug(bug, letter))
+		if (g_str_has_prefix(letter->email->sender, "syzbot+") && names_bug(bug, letter) &&
+		    !kf_subject_parse(letter->email->subject).is_patch)
 			complete(&head, letter->email->title, "", 0);
 	return head;
 }
@@ -123,7 +125,6 @@ static void rebuild(kf_memory *memory, const char *id)
 
 bool link_bugs(intake *in)
 {
-	in->source = "linking";
 	intake_begin(in);
 	kf_memory_script(in->memory, update_aliases);
 	kf_memory_script(in->memory, file_arrivals);

@@ -14,8 +14,9 @@ static char *crash_in(const char *body)
 {
 	kf_groups tag, footer;
 
-	if (kf_pattern_match("(?m)^Reported-by: syzbot.*\\n(?:It will help syzbot.*\\n(?:.+\\n)*)?",
-			     body, &tag))
+	if (kf_pattern_match(
+		    "(?m)^Reported-by: syzbot.*\\n(?:Fixes: .*\\n)?(?:It will help.*\\n(?:.+\\n)*)?",
+		    body, &tag))
 		body = tag.start[0] + tag.length[0];
 	if (kf_pattern_match("\\n---\\s*\\n(?:This (?:report|bug) is generated|If you want syzbot)",
 			     body, &footer))

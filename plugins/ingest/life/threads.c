@@ -16,9 +16,13 @@ bool names_bug(const life *bug, const mail *letter)
 	return kf_words_overlap(letter->email->bugs, bug->aliases);
 }
 
+/* A long id may well be this bug's, without any source having said so. */
 bool names_only_others(const life *bug, const mail *letter)
 {
-	return *letter->email->bugs && !names_bug(bug, letter);
+	kf_each_word(alias, letter->email->bugs)
+		if (alias.size != LONG_ID)
+			return !names_bug(bug, letter);
+	return false;
 }
 
 bool is_own_report(const life *bug, const mail *letter)

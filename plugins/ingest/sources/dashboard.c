@@ -1,9 +1,12 @@
 /* syzbot's bugs. */
+#include "ingest/life/link.h"
 #include "ingest/sources/sources.h"
 #include "lib/each.h"
 #include "lib/mbox/mbox.h"
 
 #define FAILURES_IN_A_ROW 5
+/* The whole list takes hours, and what has come should be of use meanwhile. */
+#define BUGS_BETWEEN_LINKS 25
 
 /* The first crash that has the member. */
 static const json_t *crash_with(const json_t *bug, const char *member)
@@ -105,7 +108,7 @@ static bool read_entry(remote *net, const char *list_url, const json_t *entry, G
 
 static bool read_list(remote *net, const char *url, const json_t *bugs, GError **error)
 {
-	unsigned failures = 0;
+	unsigned failures = 0, fetched = 0;
 
 	for (size_t i = 0; i < json_array_size(bugs) && intake_goes_on(net->in); i++) {
 		const json_t *entry = json_array_get(bugs, i);
@@ -124,6 +127,8 @@ static bool read_list(remote *net, const char *url, const json_t *bugs, GError *
 		}
 		if (fault)
 			intake_broken(net->in, "%s", fault->message);
+		if (++fetched % BUGS_BETWEEN_LINKS == 0)
+			link_bugs(net->in);
 	}
 	return true;
 }

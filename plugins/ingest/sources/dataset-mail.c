@@ -19,21 +19,21 @@ static const char *sender_of(const json_t *message)
 					      : text_in(message, "from");
 }
 
-/* The flat shape has no Message-IDs. SCOPE keeps those that are made up apart. */
-static char *id_of(const json_t *message, const char *scope)
+/* The flat shape has no Message-IDs. Bugs that share a mail get the same one for it. */
+static char *id_of(const json_t *message)
 {
 	if (*text_in(message, "message_id"))
 		return g_strdup(text_in(message, "message_id"));
 	return g_strdup_printf("%016" G_GINT64_MODIFIER "x@dataset.invalid",
-			       digest_of(scope, sender_of(message), text_in(message, "date"),
+			       digest_of(sender_of(message), text_in(message, "date"),
 					 text_in(message, "subject"), text_in(message, "body"),
 					 NULL));
 }
 
 /* ROOT is the Message-ID at the top of its thread, or NULL. */
-static kf_email *compose(const json_t *message, const char *root, const char *scope)
+static kf_email *compose(const json_t *message, const char *root)
 {
-	g_autofree char *id = id_of(message, root ? root : scope);
+	g_autofree char *id = id_of(message);
 	g_autofree char *references = root ? g_strdup_printf("<%s>", root) : NULL;
 
 	return kf_email_compose(&(kf_email_fields){
@@ -102,10 +102,9 @@ static char *subject_of(const json_t *version)
 	return g_strdup_printf("[PATCH v%d] %s", (int)CLAMP(number, 1, 999), subject.title.at);
 }
 
-static kf_email *compose_version(const reader *from, const json_t *version, const json_t *original)
+static kf_email *compose_version(const json_t *version, const json_t *original)
 {
-	const char *scope = text_in(from->record, "Id");
-	g_autoptr(kf_email) whole = original ? compose(original, NULL, scope) : NULL;
+	g_autoptr(kf_email) whole = original ? compose(original, NULL) : NULL;
 
 	if (whole && (*whole->diff || whole->kind == KF_EMAIL_COVER))
 		return g_steal_pointer(&whole);
@@ -119,20 +118,20 @@ static kf_email *compose_version(const reader *from, const json_t *version, cons
 	set_text(message, "body", body);
 	if (!original)
 		set_text(message, "date", first_date(json_object_get(version, "discussion")));
-	return compose(message, NULL, scope);
+	return compose(message, NULL);
 }
 
 static void read_version(reader *from, const json_t *line, const json_t *version)
 {
 	const json_t *original = find_original(line, version);
-	g_autoptr(kf_email) patch = compose_version(from, version, original);
+	g_autoptr(kf_email) patch = compose_version(version, original);
 
 	if (!patch)
 		return;
 	add(from, patch, true);
 	kf_json_each(message, json_object_get(version, "discussion")) {
 		g_autoptr(kf_email) reply =
-			message != original ? compose(message, patch->id, NULL) : NULL;
+			message != original ? compose(message, patch->id) : NULL;
 
 		add(from, reply, false);
 	}
@@ -142,7 +141,7 @@ static void read_version(reader *from, const json_t *line, const json_t *version
 static void read_thread(reader *from, const json_t *thread)
 {
 	kf_json_each(message, json_object_get(thread, "messages")) {
-		g_autoptr(kf_email) email = compose(message, NULL, text_in(from->record, "Id"));
+		g_autoptr(kf_email) email = compose(message, NULL);
 
 		add(from, email, email && email->parts <= 1);
 	}
@@ -151,8 +150,8 @@ static void read_thread(reader *from, const json_t *thread)
 void read_dataset_mails(intake *in, const json_t *line, json_t *record)
 {
 	g_autoptr(GHashTable) done = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	g_autoptr(json_t) inner =
-		json_loads(text_in(line, "patch_evolution"), JSON_ALLOW_NUL, NULL);
+	const char *packed = text_in(line, "patch_evolution");
+	g_autoptr(json_t) inner = parse_dataset_json((kf_span){ packed, strlen(packed) });
 	reader from = { in, record, done };
 
 	kf_json_each(version, inner ? inner : json_object_get(line, "patch_evolution"))

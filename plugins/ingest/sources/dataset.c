@@ -96,7 +96,7 @@ static void read_full(const json_t *line, json_t *record)
 }
 
 /* Python writes NaN for a missing value, and half a surrogate pair for a byte that is not UTF-8. */
-static json_t *parse_python(kf_span line)
+static json_t *parse_mended(kf_span line)
 {
 	g_autofree char *text = g_utf8_make_valid(line.at, line.size);
 	g_autofree char *numbers =
@@ -108,14 +108,18 @@ static json_t *parse_python(kf_span line)
 	return json_loads(mended, 0, NULL);
 }
 
+json_t *parse_dataset_json(kf_span text)
+{
+	json_t *value = json_loadb(text.at, text.size, 0, NULL);
+
+	return value ? value : parse_mended(text);
+}
+
 bool read_dataset_line(intake *in, kf_span text)
 {
-	g_autoptr(json_t) line = json_loadb(text.at, text.size, 0, NULL);
-
-	if (!line)
-		line = parse_python(text);
-
+	g_autoptr(json_t) line = parse_dataset_json(text);
 	g_autofree char *id = g_strstrip(g_ascii_strdown(text_in(line, "bug_id"), -1));
+
 	if (!kf_pattern_match("^\\S{1,200}$", id, NULL))
 		return false;
 

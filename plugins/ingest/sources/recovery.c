@@ -87,7 +87,7 @@ static void search_lore(recovery *job, const char *title)
 		const kf_email *patch = job->patches->pdata[i];
 		g_autofree char *url = kf_archive_url(job->net->lore, patch->id);
 
-		if (patch->parts > 1 && kf_same_title(patch->title, title)) {
+		if (patch->parts && kf_same_title(patch->title, title)) {
 			fetch_mails(job, kf_lore_thread, url);
 			threads++;
 		}

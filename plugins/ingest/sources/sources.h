@@ -20,6 +20,7 @@ bool read_repository(intake *in, const char *folder, GError **error);
 
 /* dataset.c: one line of JSON. Returns false if it is no record of a bug. */
 bool read_dataset_line(intake *in, kf_span line);
+json_t *parse_dataset_json(kf_span text);
 /* dataset-mail.c: adds the mails of such a line, and lists them in RECORD. */
 void read_dataset_mails(intake *in, const json_t *line, json_t *record);
 

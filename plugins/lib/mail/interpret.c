@@ -21,6 +21,7 @@ static const char bot_text[] =
 	"\\A\\s*(?:Hi,\\s*)?(?:This is the friendly (?:semi-automated )?patch-bot|"
 	"\\[This is an automated email|This is (?:an )?automated e?mail|"
 	"\\[ Sasha's backport helper bot|The patch below does not apply to)";
+static const char mm_notice[] = "\\S\\.patch (?:added to|removed from) \\S+ (?:tree|branch)$";
 static const char bot_applied[] = "\\A.{0,10}\\s*(?:This (?:patch|series) was applied to |"
 				  "The following commit has been merged into |Commit-ID: )";
 static const char crash_found[] =
@@ -48,6 +49,7 @@ kf_email_kind kf_email_kind_named(const char *name)
 static bool is_from_bot(const kf_email *email)
 {
 	return kf_pattern_match(bot_address, email->sender, NULL) ||
+	       kf_pattern_match(mm_notice, email->subject, NULL) ||
 	       kf_pattern_match(bot_name, email->name, NULL) ||
 	       kf_pattern_match(bot_text, email->body, NULL);
 }
@@ -81,7 +83,7 @@ static bool is_posting(const kf_email *email, const kf_subject *subject)
 		return false;
 	if (subject->parts && !subject->part)
 		return true;
-	return *email->diff && (subject->is_patch || subject->is_backport);
+	return *email->diff && (subject->is_patch || subject->is_backport || is_signed_off(email));
 }
 
 static kf_email_kind kind_of_reply(const kf_email *email)

@@ -14,32 +14,43 @@ static const char attribution[] =
 	"(?:[^:]{0,80}@[^:]{0,80}| )?(?::|：)\\s*$|^(?:On|Am|Le|Op) .{0,60}\\d:\\d\\d|"
 	"^(?:From: .*@|Date: \\w{3}, \\d|Quoting .*:$)";
 
-#define TAG_LINE "^[ \\t]*+(?:[a-z-]{1,40}-by|cc):.*"
-#define GREETING "^[ \\t]*+(?:hi|hello|hey|dear)\\b[^\\n,.!:?]{0,30}[,.!:]?"
-#define FAREWELL                                                                                 \
-	"^[ \\t]*+(?:thanks?|thank you|thx|cheers|br|(?:(?:best|kind|with|warm) )*regards|best)" \
-	"[,.!]*+ ?(?:\\s*+(?:[^\\s?]{1,20} ?){1,3})?\\s*+\\z"
+/* clang-format off */
 #define WORK "(?:fix|patch(?:es|set)?|series|change|work|update|report|review|one|set|commit)"
-#define SUBJECT "(?:(?:this|that|it|these|both|all|the)(?: (?:whole |entire |new )?" WORK ")? )?"
-#define PLEASANTRY                                                                            \
-	"\\b(?:" SUBJECT "(?:all |now |also |still )?(?:looks?|seems?|is|are|sounds) "        \
-	"(?:good|fine|ok(?:ay)?|great|sane|correct|right|reasonable)(?: to me| by me| now)*|" \
-	"(?:many )?(?:thanks?(?: you)?|thx)(?: a lot| again| so much| very much)?"            \
-	"(?: for (?:the|this|your) (?:quick )?" WORK                                          \
-	"| for (?:fixing|doing)(?: this| it| that)?(?: up)?)?|"                               \
-	"(?:please )?(?:feel free to|you can) add(?: my)?|for " SUBJECT "|" SUBJECT           \
-	"makes sense(?: to me)?|"                                                             \
-	"(?:good|nice|great) (?:catch|find|work|job)|(?:gentle |friendly |kindly )?ping|"     \
-	"lgtm|acked|ack|ok(?:ay)?|great|nice|good|cool|indeed|yes|yep|yeah|fwiw|so|and|cheers)\\b"
+#define IT "(?:(?:this|that|it|these|both|all|the|whole)(?: (?:whole |entire |new )?" WORK ")? )?"
 
-static const char courtesy[] = "(?im)" FAREWELL "|" TAG_LINE "|" GREETING "|" PLEASANTRY;
+/* What is left of a reply without these is its substance. */
+static const char courtesy[] =
+	"(?im)^[ \\t]*+(?:thanks?|thank you|thx|cheers|br|best|(?:(?:best|kind|with) )*regards)"
+		"[,.!]*+ ?(?:\\s*+(?:[^\\s?]{1,20}+ ?){1,3})?\\s*+\\z|"
+	"^[ \\t]*+(?:[a-z-]{1,40}-by|cc):.*|"
+	"^[ \\t]*+(?:hi|hello|hey|dear)\\b(?: [\\w-]+){0,2}[,.!:]?|"
+	"^for (?:the )?\\S+(?: parts?| bits)?:$|"
+	"\\b(?:"
+		IT "(?:all |now |also |still )?(?:looks?|seems?|is|are|sounds) "
+			"(?:good|fine|ok(?:ay)?|great|sane|correct|right|reasonable)"
+			"(?: to me| by me| now)*|"
+		IT "(?:makes sense|lgtm)(?: to me)?|"
+		"(?:many )?(?:thanks?(?: you)?|thx)(?: a lot| again| so much| very much)?"
+			"(?: for (?:the|this|your) (?:quick )?" WORK "|"
+			" for (?:fixing|doing|cleaning)(?: this| it| that)?(?: up)?)?|"
+		"(?:please )?(?:feel free to|you can) add(?: my)?|"
+		"for (?:the|this) (?:whole )?" WORK "|"
+		"(?:good|nice|great) (?:catch|find|work|job)|"
+		"(?:gentle |friendly |kindly )?ping|"
+		"acked|ack|ok(?:ay)?|all right|great|nice|good|cool|indeed|yes|yep|yeah|fwiw|cheers"
+	")\\b";
 
-#define TAKEN "(?:applied|queued|merged|pushed|pulled|picked(?: (?:it|this))? up|added to)"
 static const char applied[] =
-	"(?im)(?:^|[.,!] +)[ \\t]*+(?:(?:thanks?|i|i've|we|have|has|been|is|was|now|all|both|the|this|"
-	"it|patch(?:es)?|series|fix|v\\d+|\\d+ patch\\(es\\)),? ){0,6}" TAKEN
-	"(?:[ \\t]*+[.,!:(]|[ \\t]*+$| (?:to|it|this|for|in|into|on|as|and|now|with|thanks|v\\d+|"
-	"the (?:patch|series|fix)|both|all|\\S+, thanks)\\b)";
+	"(?im)(?:^|[.,!] +)[ \\t]*+"
+	"(?:(?:thanks?|i|i've|we|have|has|been|is|was|now|all|both|the|this|it|patch(?:es)?|"
+		"series|fix|v\\d+|\\d+ patch\\(es\\)),? ){0,6}"
+	"(?:"
+		"(?:applied|queued|merged|pushed|pulled|picked)(?: it| this)?(?: up)?"
+			"(?:[ \\t]*+(?:[.,!:(]|$)| (?:to|it|this|for|in|into|on|as|and|now|with|"
+			"thanks|v?\\d+|the (?:patch|series|fix)|both|all|\\S+, thanks)\\b)|"
+		"added (?:it |this |the patch )?to (?:my |the )?\\S*(?:next|fixes|tree|queue)\\b"
+	")";
+/* clang-format on */
 static const char reservation[] =
 	"(?i)\\b(?:but|however|though|next time|in (?:the )?future|not|instead)\\b|n't\\b|\\?\\s";
 /* The letters that b4 and its like write go on for paragraphs. */

@@ -8,11 +8,13 @@
 #define ATTEMPTS_WHEN_BUSY 8
 #define FAILURES_IN_A_ROW 3
 #define LONGEST_WAIT 900.0
+#define LONGEST_REST 1e6
 #define NAP_MICROSECONDS 50000
 
 typedef struct {
 	double pause;
-	gint64 free_at; /* monotonic time */
+	/* In monotonic time. A request waits for the first, and fails before the second. */
+	gint64 free_at, rests_until;
 	unsigned failures;
 	char *last_failure;
 } host;
@@ -92,9 +94,14 @@ static host *host_of(kf_web *web, const char *url)
 	return server;
 }
 
-static void hold_off(host *server, double seconds)
+static gint64 in_seconds(double seconds)
 {
-	server->free_at = g_get_monotonic_time() + (gint64)(seconds * G_USEC_PER_SEC);
+	return g_get_monotonic_time() + (gint64)(seconds * G_USEC_PER_SEC);
+}
+
+static bool is_resting(const host *server)
+{
+	return g_get_monotonic_time() < server->rests_until;
 }
 
 static kf_page *send_once(kf_web *web, host *server, const json_t *request)
@@ -106,7 +113,7 @@ static kf_page *send_once(kf_web *web, host *server, const json_t *request)
 	json_t *response;
 	const kflow_bytes *body = kflow_http(web->call, request, &response);
 
-	hold_off(server, server->pause);
+	server->free_at = in_seconds(server->pause);
 	if (!body)
 		return NULL;
 
@@ -145,21 +152,21 @@ static kf_page *send_patiently(kf_web *web, host *server, const json_t *request)
 	for (int attempt = 1;; attempt++) {
 		g_autoptr(kf_page) page = send_once(web, server, request);
 		bool is_busy = page && (page->status == 429 || page->status == 503);
-		double asked = is_busy ? wait_asked_for(server, page) : 0;
+		double wait = is_busy ? wait_asked_for(server, page) : 0;
 
-		if ((page && page->status < 500 && !is_busy) || asked > LONGEST_WAIT ||
-		    attempt >= (is_busy ? ATTEMPTS_WHEN_BUSY : ATTEMPTS) ||
-		    kflow_cancelled(web->call)) {
-			/* To ask again any sooner would be to ignore it. */
-			if (asked > LONGEST_WAIT)
-				server->failures = FAILURES_IN_A_ROW;
+		if (page && page->status < 500 && !is_busy)
 			return g_steal_pointer(&page);
-		}
+		if (wait > LONGEST_WAIT || (!page && attempt == ATTEMPTS))
+			server->rests_until = in_seconds(CLAMP(wait, LONGEST_WAIT, LONGEST_REST));
+		if (is_resting(server) || attempt >= (is_busy ? ATTEMPTS_WHEN_BUSY : ATTEMPTS) ||
+		    kflow_cancelled(web->call))
+			return g_steal_pointer(&page);
 
-		double wait = asked > 0 ? asked : MIN(server->pause * (1 << attempt), LONGEST_WAIT);
+		if (!(wait > 0))
+			wait = MIN(MAX(server->pause, is_busy) * (1 << attempt), LONGEST_WAIT);
 		if (is_busy)
 			kflow_progress(web->call, "the server is busy; waiting %.0f s", wait);
-		hold_off(server, MAX(wait, server->pause));
+		server->free_at = in_seconds(MAX(wait, server->pause));
 	}
 }
 
@@ -194,7 +201,7 @@ kf_page *kf_web_send(kf_web *web, json_t *request, GError **error)
 	const char *url = kflow_string(owned, "Url", "");
 	host *server = host_of(web, url);
 
-	if (server->failures >= FAILURES_IN_A_ROW) {
+	if (is_resting(server)) {
 		g_set_error_literal(error, KF_WEB_ERROR, KF_WEB_FAILED, server->last_failure);
 		return NULL;
 	}
@@ -212,7 +219,8 @@ kf_page *kf_web_send(kf_web *web, json_t *request, GError **error)
 		server->failures = 0;
 		return g_steal_pointer(&page);
 	}
-	server->failures++;
+	if (++server->failures >= FAILURES_IN_A_ROW && !is_resting(server))
+		server->rests_until = in_seconds(LONGEST_WAIT);
 	g_free(server->last_failure);
 	server->last_failure = g_strdup_printf("%s: %s", url, failure);
 	g_set_error_literal(error, KF_WEB_ERROR, KF_WEB_FAILED, server->last_failure);
