@@ -20,7 +20,6 @@ typedef struct {
 
 typedef struct {
 	kf_fix *fix;
-	GHashTable *files;     /* by path */
 	GHashTable *functions; /* "path function" */
 	kf_fix_file *file;
 	const char *old_path;
@@ -104,14 +103,14 @@ static void start_file(reader *read, const char *new_path)
 	g_autofree char *path = g_strndup(start, strcspn(start, "\t "));
 
 	end_file(read);
-	read->file = g_hash_table_lookup(read->files, path);
+	read->file = g_hash_table_lookup(read->fix->by_path, path);
 	if (read->file)
 		return;
 	read->file = g_new0(kf_fix_file, 1);
 	read->file->path = g_steal_pointer(&path);
 	read->file->functions = g_ptr_array_new_with_free_func(g_free);
 	g_ptr_array_add(read->fix->files, read->file);
-	g_hash_table_insert(read->files, read->file->path, read->file);
+	g_hash_table_insert(read->fix->by_path, read->file->path, read->file);
 }
 
 /* In the kernel's style only a definition's first line and its last start in the first column. */
@@ -196,7 +195,6 @@ static void changes_clear(changes *lines)
 
 static void reader_clear(reader *read)
 {
-	g_hash_table_unref(read->files);
 	g_hash_table_unref(read->functions);
 	g_free(read->function);
 	changes_clear(&read->in_run);
@@ -221,7 +219,6 @@ kf_fix *kf_fix_parse(const char *diff)
 	kf_fix *fix = g_new0(kf_fix, 1);
 	g_auto(reader) read = {
 		.fix = fix,
-		.files = g_hash_table_new(g_str_hash, g_str_equal),
 		.functions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
 		.in_run = changes_new(),
 		.in_file = changes_new(),
@@ -229,6 +226,7 @@ kf_fix *kf_fix_parse(const char *diff)
 		.moved = g_ptr_array_new(),
 	};
 
+	fix->by_path = g_hash_table_new(g_str_hash, g_str_equal);
 	fix->files = g_ptr_array_new_with_free_func(free_file);
 	for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
 		line[strcspn(line, "\r")] = '\0';
@@ -241,10 +239,16 @@ kf_fix *kf_fix_parse(const char *diff)
 	return fix;
 }
 
+const kf_fix_file *kf_fix_find(const kf_fix *fix, const char *path)
+{
+	return g_hash_table_lookup(fix->by_path, path);
+}
+
 void kf_fix_free(kf_fix *fix)
 {
 	if (!fix)
 		return;
+	g_hash_table_unref(fix->by_path);
 	g_ptr_array_unref(fix->files);
 	g_free(fix->added_code);
 	g_free(fix->removed_code);

@@ -10,6 +10,7 @@ typedef struct {
 
 typedef struct {
 	GPtrArray *files; /* kf_fix_file, each once */
+	GHashTable *by_path;
 	unsigned hunks, added, removed;
 
 	/* Lines without their indentation and comments. One that a file loses and gains is moved.
@@ -21,6 +22,9 @@ typedef struct {
 kf_fix *kf_fix_parse(const char *diff);
 void kf_fix_free(kf_fix *fix);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(kf_fix, kf_fix_free)
+
+/* The file with this path, or NULL. */
+const kf_fix_file *kf_fix_find(const kf_fix *fix, const char *path);
 
 /* Nearest first. */
 typedef enum {

@@ -211,6 +211,16 @@ GStrv kf_rules_names(const kf_rules *rules, kf_classes set)
 	return g_strv_builder_end(names);
 }
 
+json_t *kf_rules_json(const kf_rules *rules, kf_classes set)
+{
+	g_auto(GStrv) names = kf_rules_names(rules, set);
+	json_t *list = json_array();
+
+	for (char **name = names; *name; name++)
+		json_array_append_new(list, json_string(*name));
+	return list;
+}
+
 static bool holds(const kf_rules *rules, condition *test, const char *const *texts)
 {
 	/* Not at load time: a tool that names one crash's type would spend longest on this. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <jansson.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -32,6 +33,7 @@ const kf_class *kf_rules_class(const kf_rules *rules, unsigned index);
 int kf_rules_find(const kf_rules *rules, const char *name);
 /* The names of the classes in SET, in the file's order. */
 GStrv kf_rules_names(const kf_rules *rules, kf_classes set);
+json_t *kf_rules_json(const kf_rules *rules, kf_classes set);
 
 /* TEXTS has one text for each field. */
 kf_classes kf_rules_match(const kf_rules *rules, const char *const *texts);
