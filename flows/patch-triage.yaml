@@ -12,14 +12,23 @@ inputs:
     type: bool
     default: true
     doc: Let rules settle what they can; false always asks the model
+  DiffLimit:
+    type: int
+    default: 200000
+    doc: Bytes of diff that the model gets at most; a longer one is cut file by file
 
 outputs: [WorthFuzzing, Reasoning, FocusSymbols, EnableConfigs, NeedsKMSAN, KMSANReasoning, DecidedBy]
 
 steps:
   - action: read-patch-diff
-
+    when: UseRules
   - action: triage-rules
     when: UseRules
+  # Without the rules' verdict, the model still gets their facts.
+  - action: read-patch-diff
+    when: not UseRules
+    with: {FactsFor: "{{TargetArch}}"}
+
   - set: {DecidedBy: model}
   - set: {DecidedBy: rules}
     when: Settled
@@ -29,7 +38,9 @@ steps:
     model: core
     instruction_file: patch-evaluator.md
     prompt_file: patch-evaluator-prompt.md
-    tools: [grepper, read-file, codesearch-dir-index]
+    tools: [grepper, read-file, codesearch-dir-index, codesearch-file-index,
+            codesearch-definition-source, codesearch-definition-comment,
+            codesearch-find-references, kbuild-facts]
     results:
       WorthFuzzing:
         type: bool
@@ -59,7 +70,9 @@ steps:
         model: core
         instruction_file: kmsan-evaluator.md
         prompt_file: kmsan-evaluator-prompt.md
-        tools: [grepper, read-file, codesearch-dir-index]
+        tools: [grepper, read-file, codesearch-dir-index, codesearch-file-index,
+                codesearch-definition-source, codesearch-definition-comment,
+                codesearch-find-references]
         results:
           NeedsKMSAN:
             type: bool

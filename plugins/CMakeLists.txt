@@ -11,3 +11,12 @@ function(kf_plugin)
 endfunction()
 
 kf_add_folders()
+
+# A plugin that is gone from the source would otherwise go on offering its tools from an old build.
+file(GLOB built_plugins ${KF_PLUGIN_DIR}/*.so)
+foreach(plugin ${built_plugins})
+  get_filename_component(name ${plugin} NAME_WE)
+  if(NOT TARGET plugin-${name})
+    file(REMOVE ${plugin})
+  endif()
+endforeach()

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "lib/kconfig/kconfig.h"
-#include "lib/tree/files.h"
+#include "lib/search/search.h"
 #include "lib/tree/path.h"
 #include "source.h"
 
@@ -101,16 +101,50 @@ static distance distance_of(const lookup *l, const char *path)
 	return g_hash_table_contains(l->changed_folders, folder) ? BESIDE : ELSEWHERE;
 }
 
+/* Whether the file has NAME as a macro or an inline function, and as no other function. */
+static bool hides(const char *path, const source *parsed, const char *name)
+{
+	bool is_inline = false;
+
+	for (unsigned i = 0; i < parsed->definitions->len; i++) {
+		const kf_definition *definition = parsed->definitions->pdata[i];
+
+		if (strcmp(definition->name, name) != 0)
+			continue;
+		if (source_is_symbol(path, definition))
+			return false;
+		is_inline |= definition->kind == KF_C_FUNCTION || definition->kind == KF_C_MACRO;
+	}
+	return is_inline;
+}
+
+static void *find_inlines(const kf_file *file, const kflow_bytes *content, void *data)
+{
+	const lookup *l = data;
+	g_autoptr(source) parsed = source_new(file->path, content->data, content->size);
+	GPtrArray *names = g_ptr_array_new();
+
+	for (unsigned i = 0; i < l->wanted->len; i++)
+		if (hides(file->path, parsed, l->wanted->pdata[i]))
+			g_ptr_array_add(names, l->wanted->pdata[i]);
+	return names;
+}
+
 static void *find_symbols(const kf_file *file, const kflow_bytes *content, void *data)
 {
 	const lookup *l = data;
 	GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
 	bool near = distance_of(l, file->path) != ELSEWHERE;
-	g_autoptr(kf_tokens) tokens = near ? kf_tokens_new(content->data, content->size) : NULL;
-	g_autoptr(GPtrArray) functions = near ? source_functions(file->path, tokens) : NULL;
+	g_autoptr(source) parsed =
+		near ? source_new(file->path, content->data, content->size) : NULL;
+	g_autoptr(kf_tokens) tokens = NULL;
 
-	for (unsigned i = 0; functions && i < functions->len; i++)
-		g_ptr_array_add(names, g_strdup(((kf_function *)functions->pdata[i])->name));
+	for (unsigned i = 0; parsed && i < parsed->definitions->len; i++) {
+		const kf_definition *definition = parsed->definitions->pdata[i];
+
+		if (definition->kind == KF_C_FUNCTION)
+			g_ptr_array_add(names, g_strdup(definition->name));
+	}
 	for (unsigned i = 0; i < l->wanted->len; i++) {
 		const char *symbol = l->wanted->pdata[i];
 
@@ -124,6 +158,14 @@ static void *find_symbols(const kf_file *file, const kflow_bytes *content, void 
 	return names;
 }
 
+static bool is_code(const char *path, G_GNUC_UNUSED void *data)
+{
+	language kind = source_language(path);
+
+	return (kind == LANGUAGE_C || kind == LANGUAGE_ASSEMBLY || kind == LANGUAGE_RUST) &&
+	       !g_str_has_prefix(path, "Documentation/");
+}
+
 typedef struct {
 	const lookup *lookup;
 	distance distance;
@@ -133,14 +175,9 @@ static bool is_code_in_ring(const kflow_entry *entry, void *data)
 {
 	const ring *r = data;
 
-	if (entry->mode == KFLOW_MODE_FOLDER && r->distance == ELSEWHERE)
-		return strcmp(entry->path, "Documentation") != 0;
 	if (entry->mode == KFLOW_MODE_FOLDER)
 		return g_hash_table_contains(r->lookup->above_changed, entry->path);
-
-	language kind = source_language(entry->path);
-	return (kind == LANGUAGE_C || kind == LANGUAGE_ASSEMBLY || kind == LANGUAGE_RUST) &&
-	       distance_of(r->lookup, entry->path) == r->distance;
+	return is_code(entry->path, NULL) && distance_of(r->lookup, entry->path) == r->distance;
 }
 
 static bool scan(kflow_call *call, lookup *l, kf_file_filter *filter, void *filter_data,
@@ -155,10 +192,27 @@ static bool scan(kflow_call *call, lookup *l, kf_file_filter *filter, void *filt
 	return ok;
 }
 
-bool lookup_symbols(kflow_call *call, GPtrArray *missing, GPtrArray *known)
+static bool search_elsewhere(kflow_call *call, lookup *l, const kf_scanner *scanner)
 {
-	static const kf_scanner scanner = { find_symbols, take_names,
-					    (GDestroyNotify)g_ptr_array_unref };
+	g_autoptr(GPtrArray) wanted = g_ptr_array_copy(l->missing, NULL, NULL);
+	g_autofree const char **words = g_new0(const char *, wanted->len + 1);
+
+	for (unsigned i = 0; i < wanted->len; i++) {
+		const char *system_call = system_call_of(wanted->pdata[i]);
+
+		words[i] = system_call && *system_call ? system_call : wanted->pdata[i];
+	}
+	l->wanted = wanted;
+	bool ok =
+		kf_search_scan(call, &(kf_search){ .words = words, .wanted = is_code }, scanner, l);
+	l->wanted = NULL;
+	return ok;
+}
+
+/* Scans the files up to FARTHEST from the change. */
+static bool look_around(kflow_call *call, GPtrArray *missing, GPtrArray *known,
+			const kf_scanner *scanner, distance farthest)
+{
 	/* A commit with no parent has no change, and then nothing is near. */
 	json_auto_t *changes = kflow_changes(call, KFLOW_BASE, KFLOW_CURRENT);
 	g_autoptr(GHashTable) changed = g_hash_table_new(g_str_hash, g_str_equal);
@@ -174,10 +228,27 @@ bool lookup_symbols(kflow_call *call, GPtrArray *missing, GPtrArray *known)
 		g_hash_table_add(folders, kf_path_folder(path));
 		kf_path_add_folders(above, path);
 	}
-	for (ring r = { &l, CHANGED }; missing->len && r.distance <= ELSEWHERE; r.distance++)
-		if (!scan(call, &l, is_code_in_ring, &r, &scanner))
+	for (ring r = { &l, CHANGED }; missing->len && r.distance <= farthest; r.distance++)
+		if (r.distance == ELSEWHERE ? !search_elsewhere(call, &l, scanner)
+					    : !scan(call, &l, is_code_in_ring, &r, scanner))
 			return false;
 	return true;
+}
+
+bool lookup_symbols(kflow_call *call, GPtrArray *missing, GPtrArray *known)
+{
+	static const kf_scanner scanner = { find_symbols, take_names,
+					    (GDestroyNotify)g_ptr_array_unref };
+
+	return look_around(call, missing, known, &scanner, ELSEWHERE);
+}
+
+bool lookup_inlines(kflow_call *call, GPtrArray *names, GPtrArray *inlines)
+{
+	static const kf_scanner scanner = { find_inlines, take_names,
+					    (GDestroyNotify)g_ptr_array_unref };
+
+	return look_around(call, names, inlines, &scanner, CHANGED);
 }
 
 static bool is_kconfig(const kflow_entry *entry, G_GNUC_UNUSED void *data)

@@ -10,3 +10,6 @@
  */
 bool lookup_symbols(kflow_call *call, GPtrArray *missing, GPtrArray *known);
 bool lookup_configs(kflow_call *call, GPtrArray *missing, GPtrArray *known);
+
+/* In the same way, moves from NAMES those that a changed file has as inline functions or macros. */
+bool lookup_inlines(kflow_call *call, GPtrArray *names, GPtrArray *inlines);

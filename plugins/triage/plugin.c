@@ -1,3 +1,4 @@
+#include "lib/search/search.h"
 #include "triage.h"
 
-KFLOW_PLUGIN(KFLOW_NEEDS_READ, &triage_rules, &triage_validate);
+KFLOW_PLUGIN(KF_SEARCH_NEEDS, &read_patch_diff, &triage_rules, &triage_validate);

@@ -1,10 +1,9 @@
 #include <string.h>
 
-#include "change.h"
+#include "report.h"
 #include "triage.h"
 
 #define FILES_NAMED 5
-#define MOST_FOCUS_SYMBOLS 200
 
 static unsigned count_files(const GPtrArray *files, effect wanted)
 {
@@ -32,6 +31,21 @@ static void name_files(GString *text, const GPtrArray *files, effect wanted)
 		g_string_append_printf(text, " and %u more", count - FILES_NAMED);
 }
 
+static void explain_not_compiled(GString *text, const change *c)
+{
+	for (unsigned i = 0, named = 0; i < c->files->len && named < FILES_NAMED; i++) {
+		const changed_file *file = c->files->pdata[i];
+
+		if (file->effect != EFFECT_NOT_COMPILED)
+			continue;
+
+		g_autofree char *why = kf_options_explain(kf_kbuild_options(c->kbuild),
+							  file->conditions->pdata[0]);
+		g_string_append_printf(text, " For %s, %s.", file->path, why);
+		named++;
+	}
+}
+
 static void explain_settled(GString *text, const GPtrArray *files, const kf_arch *target)
 {
 	static const char *const phrases[EFFECT_COUNT] = {
@@ -39,6 +53,7 @@ static void explain_settled(GString *text, const GPtrArray *files, const kf_arch
 		[EFFECT_USER_SPACE] = "user-space tools and tests",
 		[EFFECT_OTHER_ARCH] = "code for another architecture",
 		[EFFECT_COMMENTS] = "comments, help text or white space",
+		[EFFECT_NOT_COMPILED] = "code that no config compiles",
 	};
 
 	for (effect kind = EFFECT_DOCUMENTATION; kind < EFFECT_COUNT; kind++) {
@@ -53,67 +68,72 @@ static void explain_settled(GString *text, const GPtrArray *files, const kf_arch
 			       files->len ? "" : "The patch changes no file", target->name);
 }
 
-static void explain_open(GString *text, const GPtrArray *files, const kf_arch *target,
-			 size_t functions)
+static void explain_left_out(GString *text, const change *c)
 {
-	g_string_append(text, "The patch changes ");
-	name_files(text, files, EFFECT_KERNEL);
-	g_string_append_printf(text, ", which may affect the %s kernel. ", target->name);
-	if (functions)
-		g_string_append_printf(text, "It adds or changes %zu function%s. ", functions,
-				       functions == 1 ? "" : "s");
-	if (functions > MOST_FOCUS_SYMBOLS)
-		g_string_append_printf(text, "The first %d are listed. ", MOST_FOCUS_SYMBOLS);
-	g_string_append(text, "Rules do not check whether a fuzzer can reach the change.");
+	unsigned named = 0;
+
+	for (unsigned i = 0; i < c->definitions->len && named < FILES_NAMED; i++) {
+		const changed_definition *changed = c->definitions->pdata[i];
+
+		if (changed->aim == AIM_HOT || changed->aim == AIM_EVERYWHERE)
+			g_string_append_printf(text, "%s%s",
+					       named++ ? ", " : "Too common to aim at: ",
+					       changed->definition->name);
+	}
+	g_string_append(text, named ? ". " : "");
 }
 
-/* Returns how many there are in all. */
-static size_t list_functions(const GPtrArray *files, json_t *list)
+static void explain_open(GString *text, const change *c, size_t listed, size_t symbols)
 {
-	g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-
-	for (unsigned i = 0; i < files->len; i++) {
-		const GPtrArray *names = ((const changed_file *)files->pdata[i])->functions;
-
-		for (unsigned j = 0; j < names->len; j++)
-			if (g_hash_table_add(seen, names->pdata[j]) &&
-			    json_array_size(list) < MOST_FOCUS_SYMBOLS)
-				json_array_append_new(list, json_string(names->pdata[j]));
-	}
-	return g_hash_table_size(seen);
+	g_string_append(text, "The patch changes ");
+	name_files(text, c->files, EFFECT_KERNEL);
+	g_string_append_printf(text, ", which may affect the %s kernel. ", c->target->name);
+	if (symbols > listed)
+		g_string_append_printf(text,
+				       "Of %zu functions to aim at, the first %zu are listed. ",
+				       symbols, listed);
+	explain_left_out(text, c);
+	report_plan_limits(c, text);
+	g_string_append(text, "Rules do not check whether a fuzzer can reach the change.");
 }
 
 static json_t *apply_rules(kflow_call *call, const json_t *args)
 {
-	const kf_arch *target = kf_arch_find(call, kflow_string(args, "TargetArch", "amd64"));
-	g_autoptr(GPtrArray) files = target ? change_study(call, target) : NULL;
+	g_autoptr(change) c = change_study(call, kflow_string(args, "TargetArch", "amd64"));
 
-	if (!files)
+	if (!c)
 		return NULL;
 
 	g_autoptr(GString) reasoning = g_string_new(NULL);
-	bool settled = !count_files(files, EFFECT_KERNEL);
-	json_t *focus = json_array();
-	if (settled)
-		explain_settled(reasoning, files, target);
-	else
-		explain_open(reasoning, files, target, list_functions(files, focus));
-	return json_pack("{s:b, s:b, s:o, s:o, s:[]}", "Settled", settled, "WorthFuzzing", !settled,
-			 "Reasoning", kflow_text(reasoning->str, reasoning->len), "FocusSymbols",
-			 focus, "EnableConfigs");
+	bool settled = !count_files(c->files, EFFECT_KERNEL);
+	size_t symbols;
+	json_t *focus = report_focus_symbols(c, &symbols);
+	if (settled) {
+		explain_settled(reasoning, c->files, c->target);
+		explain_not_compiled(reasoning, c);
+	} else {
+		explain_open(reasoning, c, json_array_size(focus), symbols);
+	}
+
+	json_t *results =
+		json_pack("{s:b, s:b, s:o, s:o, s:o}", "Settled", settled, "WorthFuzzing", !settled,
+			  "Reasoning", kflow_text(reasoning->str, reasoning->len), "FocusSymbols",
+			  focus, "EnableConfigs", report_options(c, KF_BUILT_IN));
+	report_facts(c, kflow_int(args, "DiffLimit", G_MAXSSIZE), results);
+	return results;
 }
 
 const kflow_tool triage_rules = {
 	KFLOW_TOOL_INIT,
 	.name = "triage-rules",
-	.description = "Settles a patch that cannot change the target's kernel: documentation, "
-		       "user space, another architecture or comments. For any other it lists the "
-		       "changed functions.",
-	.arguments = KFLOW_FIELDS(KFLOW_FIELD("TargetArch", KFLOW_STRING | KFLOW_OPTIONAL,
-					      "The architecture to fuzz; amd64 by default")),
+	.description =
+		"Settles a patch that cannot change the target's kernel: documentation, "
+		"user space, another architecture, comments, or code that Kconfig rules out. "
+		"For any other it finds the functions to aim at and the options to enable.",
+	.arguments = KFLOW_FIELDS(TARGET_FIELD, DIFF_LIMIT_FIELD),
 	.results = KFLOW_FIELDS(
 		KFLOW_FIELD("Settled", KFLOW_BOOL, "The patch is surely not worth fuzzing"),
-		VERDICT_FIELDS(0)),
+		VERDICT_FIELDS(0), FACT_FIELDS(0)),
 	.run = apply_rules,
 	.flags = KFLOW_TOOL_READ_ONLY,
 };

@@ -31,19 +31,28 @@ language source_language(const char *path)
 	return kf_kconfig_is_file(path) ? LANGUAGE_KCONFIG : LANGUAGE_OTHER;
 }
 
-GPtrArray *source_functions(const char *path, const kf_tokens *tokens)
+source *source_new(const char *path, const char *text, size_t size)
 {
-	switch (source_language(path)) {
-	case LANGUAGE_C:
-		return kf_c_functions(tokens);
-	case LANGUAGE_ASSEMBLY:
-		return kf_assembly_functions(tokens);
-	default:
-		return g_ptr_array_new();
-	}
+	language kind = source_language(path);
+	bool has_tokens =
+		kind == LANGUAGE_C || kind == LANGUAGE_ASSEMBLY || kind == LANGUAGE_DEVICE_TREE;
+	source *parsed = g_new(source, 1);
+
+	parsed->tokens = kf_tokens_new(text, has_tokens ? size : 0);
+	parsed->definitions = kind == LANGUAGE_C          ? kf_c_definitions(parsed->tokens)
+			      : kind == LANGUAGE_ASSEMBLY ? kf_assembly_definitions(parsed->tokens)
+							  : g_ptr_array_new();
+	return parsed;
 }
 
-static bool same_kconfig(const kflow_bytes *before, const kflow_bytes *after)
+void source_free(source *parsed)
+{
+	g_ptr_array_unref(parsed->definitions);
+	kf_tokens_free(parsed->tokens);
+	g_free(parsed);
+}
+
+bool source_same_kconfig(const kflow_bytes *before, const kflow_bytes *after)
 {
 	g_autoptr(GPtrArray) a = kf_kconfig_statements(before->data, before->size);
 	g_autoptr(GPtrArray) b = kf_kconfig_statements(after->data, after->size);
@@ -54,51 +63,47 @@ static bool same_kconfig(const kflow_bytes *before, const kflow_bytes *after)
 	return same;
 }
 
-static char *function_text(const kf_function *function)
+static char *definition_text(const kf_definition *definition)
 {
-	GString *text = g_string_new(NULL);
+	GString *text = g_string_new(definition->name);
 
-	for (const kf_token *token = function->first; token <= function->last; token++) {
-		g_string_append_len(text, token->text, token->length);
-		g_string_append_c(text, ' ');
-	}
+	for (const kf_token *token = definition->first; token <= definition->last; token++)
+		g_string_append_len(g_string_append_c(text, ' '), token->text, token->length);
 	return g_string_free(text, FALSE);
 }
 
-/* Comparing whole definitions needs no hunks, and is blind to comments and to moved code. */
-static void add_changed_functions(const char *path, const kf_tokens *before, const kf_tokens *after,
-				  GPtrArray *names)
+/* A field changes its struct, and a prototype is no code. */
+static bool counts(const kf_definition *definition)
 {
-	g_autoptr(GPtrArray) old = source_functions(path, before);
-	g_autoptr(GPtrArray) new = source_functions(path, after);
-	g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-
-	for (unsigned i = 0; i < old->len; i++)
-		g_hash_table_add(known, function_text(old->pdata[i]));
-	for (unsigned i = 0; i < new->len; i++) {
-		const kf_function *function = new->pdata[i];
-		g_autofree char *text = function_text(function);
-
-		if (!g_hash_table_contains(known, text))
-			g_ptr_array_add(names, g_strdup(function->name));
-	}
+	return definition->kind != KF_C_FIELD && !definition->is_declaration;
 }
 
-bool source_compare(const char *path, const kflow_bytes *before, const kflow_bytes *after,
-		    GPtrArray *names)
+/* Comparing whole definitions needs no hunks, and is blind to comments and to moved code. */
+GPtrArray *source_changed_definitions(const source *before, const source *after)
 {
-	language kind = source_language(path);
+	g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	GPtrArray *changed = g_ptr_array_new();
 
-	if (kind == LANGUAGE_KCONFIG)
-		return before && same_kconfig(before, after);
-	if (kind != LANGUAGE_C && kind != LANGUAGE_ASSEMBLY && kind != LANGUAGE_DEVICE_TREE)
-		return false;
+	for (unsigned i = 0; i < before->definitions->len; i++)
+		if (counts(before->definitions->pdata[i]))
+			g_hash_table_add(known, definition_text(before->definitions->pdata[i]));
+	for (unsigned i = 0; i < after->definitions->len; i++) {
+		kf_definition *definition = after->definitions->pdata[i];
+		g_autofree char *text = counts(definition) ? definition_text(definition) : NULL;
 
-	g_autoptr(kf_tokens) old =
-		kf_tokens_new(before ? before->data : "", before ? before->size : 0);
-	g_autoptr(kf_tokens) new = kf_tokens_new(after->data, after->size);
-	if (before && kf_tokens_same_code(old, new))
-		return true;
-	add_changed_functions(path, old, new, names);
-	return false;
+		if (text && !g_hash_table_contains(known, text))
+			g_ptr_array_add(changed, definition);
+	}
+	return changed;
+}
+
+bool source_is_symbol(const char *path, const kf_definition *definition)
+{
+	bool is_inline = g_str_has_suffix(path, ".h");
+
+	for (const kf_token *token = definition->first; token < definition->word; token++)
+		is_inline |= kf_token_is(token, "inline") ||
+			     kf_token_is(token, "__always_inline") ||
+			     kf_token_is(token, "__inline__") || kf_token_is(token, "__inline");
+	return definition->kind == KF_C_FUNCTION && !(definition->is_static && is_inline);
 }

@@ -1,9 +1,9 @@
-/* Source files, and what a change does to one. */
+/* Source files, and what they define. */
 #pragma once
 
 #include <kflow/plugin.h>
 
-#include "lib/c/functions.h"
+#include "lib/c/definitions.h"
 
 typedef enum {
 	LANGUAGE_OTHER,
@@ -16,12 +16,19 @@ typedef enum {
 } language;
 
 language source_language(const char *path);
-/* The functions (kf_function) of C or assembly; none for another language. */
-GPtrArray *source_functions(const char *path, const kf_tokens *tokens);
 
-/*
- * Compares the versions of a file; BEFORE is NULL for a new one. Returns whether they surely differ
- * in comments or help text alone. If not, adds the names of the new and changed functions to NAMES.
- */
-bool source_compare(const char *path, const kflow_bytes *before, const kflow_bytes *after,
-		    GPtrArray *names);
+/* One version of a file. All but C, assembly and device trees count as having no tokens. */
+typedef struct {
+	kf_tokens *tokens;
+	GPtrArray *definitions; /* kf_definition */
+} source;
+
+source *source_new(const char *path, const char *text, size_t size);
+void source_free(source *parsed);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(source, source_free)
+
+bool source_same_kconfig(const kflow_bytes *before, const kflow_bytes *after);
+/* The kf_definition of AFTER that are new or whose code differs. */
+GPtrArray *source_changed_definitions(const source *before, const source *after);
+/* Whether a definition in PATH is a function with an address of its own, as an inline is not. */
+bool source_is_symbol(const char *path, const kf_definition *definition);

@@ -1,6 +1,8 @@
 #include <string.h>
 
+#include "lib/kbuild/answer.h"
 #include "lookup.h"
+#include "symbols.h"
 #include "triage.h"
 
 #define MOST_NAMES 200
@@ -119,6 +121,79 @@ static bool check_names(kflow_call *call, const name_list *list, const json_t *n
 	return true;
 }
 
+static bool check_addresses(kflow_call *call, const json_t *focus, GString *faults)
+{
+	g_autoptr(GPtrArray) names = g_ptr_array_new();
+	g_autoptr(GPtrArray) inlines = g_ptr_array_new_with_free_func(g_free);
+
+	for (size_t i = 0; i < MIN(json_array_size(focus), MOST_NAMES); i++)
+		g_ptr_array_add(names, (char *)json_string_value(json_array_get(focus, i)));
+	if (names->len && !lookup_inlines(call, names, inlines))
+		return false;
+	for (unsigned i = 0; i < inlines->len; i++)
+		g_string_append_printf(
+			faults,
+			"\n- FocusSymbols: '%s' is a macro or a static inline function; name functions that use it",
+			(char *)inlines->pdata[i]);
+	return true;
+}
+
+static void append_once(json_t *list, const char *name)
+{
+	for (size_t i = 0; i < json_array_size(list); i++)
+		if (strcmp(json_string_value(json_array_get(list, i)), name) == 0)
+			return;
+	json_array_append_new(list, json_string(name));
+}
+
+static json_t *usable_symbols(const kf_arch *target, kf_options *options, const json_t *focus)
+{
+	json_t *usable = json_array();
+
+	for (size_t i = 0; i < json_array_size(focus); i++) {
+		g_autofree char *name = symbol_for_target(
+			target, options, json_string_value(json_array_get(focus, i)));
+
+		if (!symbol_is_hot(name))
+			append_once(usable, name);
+	}
+	return usable;
+}
+
+static json_t *with_dependencies(kf_kbuild *kbuild, const json_t *enable)
+{
+	g_autoptr(kf_plan) plan = kf_plan_new(kf_kbuild_options(kbuild));
+
+	for (size_t i = 0; i < json_array_size(enable); i++)
+		kf_plan_add(plan, kf_condition_option(kf_kbuild_pool(kbuild),
+						      json_string_value(json_array_get(enable, i)),
+						      KF_ON));
+
+	json_t *all = kf_plan_to_json(plan, KF_BUILT_IN, json_array());
+	for (size_t i = 0; i < json_array_size(enable); i++)
+		append_once(all, json_string_value(json_array_get(enable, i)));
+	return all;
+}
+
+/* Corrects what a program can, in RESULTS' lists of valid names. */
+static bool complete(kflow_call *call, const json_t *args, json_t *results)
+{
+	const json_t *focus = json_object_get(results, symbols.field);
+	const json_t *enable = json_object_get(results, configs.field);
+
+	if (!json_array_size(focus) && !json_array_size(enable))
+		return true;
+
+	const kf_arch *target = kf_arch_find(call, kflow_string(args, "TargetArch", "amd64"));
+	g_autoptr(kf_kbuild) kbuild = target ? kf_kbuild_open(call, KFLOW_CURRENT, target) : NULL;
+	if (!kbuild)
+		return false;
+	json_object_set_new(results, symbols.field,
+			    usable_symbols(target, kf_kbuild_options(kbuild), focus));
+	json_object_set_new(results, configs.field, with_dependencies(kbuild, enable));
+	return true;
+}
+
 static json_t *validate(kflow_call *call, const json_t *args)
 {
 	g_autofree char *trimmed = g_strstrip(g_strdup(kflow_string(args, "Reasoning", "")));
@@ -132,7 +207,8 @@ static json_t *validate(kflow_call *call, const json_t *args)
 	if (!worth_fuzzing && json_array_size(focus))
 		g_string_append(faults,
 				"\n- FocusSymbols must be empty when WorthFuzzing is false");
-	else if (!check_names(call, &symbols, focus, faults))
+	else if (!check_names(call, &symbols, focus, faults) ||
+		 !check_addresses(call, focus, faults))
 		return NULL;
 	if (!check_names(call, &configs, enable, faults))
 		return NULL;
@@ -140,9 +216,11 @@ static json_t *validate(kflow_call *call, const json_t *args)
 	if (faults->len)
 		return kflow_mistake(call, "correct these and give the results again:%s",
 				     faults->str);
-	return json_pack("{s:b, s:s, s:O, s:O}", "WorthFuzzing", worth_fuzzing, "Reasoning",
-			 kflow_string(args, "Reasoning", ""), "FocusSymbols", focus,
-			 "EnableConfigs", enable);
+
+	json_auto_t *results = json_pack("{s:b, s:s, s:O, s:O}", "WorthFuzzing", worth_fuzzing,
+					 "Reasoning", kflow_string(args, "Reasoning", ""),
+					 "FocusSymbols", focus, "EnableConfigs", enable);
+	return complete(call, args, results) ? json_incref(results) : NULL;
 }
 
 const kflow_tool triage_validate = {
@@ -150,7 +228,7 @@ const kflow_tool triage_validate = {
 	.name = "triage-validate",
 	.description = "Checks a triage verdict against the tree. Returns it tidied, or names all "
 		       "its faults.",
-	.arguments = KFLOW_FIELDS(VERDICT_FIELDS(KFLOW_OPTIONAL)),
+	.arguments = KFLOW_FIELDS(VERDICT_FIELDS(KFLOW_OPTIONAL), TARGET_FIELD),
 	.results = KFLOW_FIELDS(VERDICT_FIELDS(0)),
 	.run = validate,
 	.flags = KFLOW_TOOL_READ_ONLY,

@@ -163,7 +163,7 @@ def test_focus_symbols_are_the_changed_definitions(triage):
             "tools/x/t.c": "void not_kernel(void) {}\n",
         },
     )
-    assert answer["FocusSymbols"] == ["changed", "__do_sys_frob", "copy", "f"]
+    assert answer["FocusSymbols"] == ["changed", "__x64_sys_frob", "copy", "f"]
 
 
 def test_an_unknown_architecture_is_an_error(triage):

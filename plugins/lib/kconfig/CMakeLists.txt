@@ -1,1 +1,1 @@
-kf_library(kf_kconfig kflow_plugin_lib)
+kf_library(kf_kconfig kf_arch kf_plugin_build)

@@ -84,7 +84,7 @@ def test_an_l2tp_patch_goes_through_both_agents(kflow, linux, tmp_path):
 
     assert outputs == verdict | {
         "FocusSymbols": [changed],
-        "EnableConfigs": ["L2TP_V3"],
+        "EnableConfigs": ["NET", "INET", "IPV6", "L2TP", "L2TP_V3"],
         "NeedsKMSAN": False,
         "KMSANReasoning": "It adds only a barrier.",
         "DecidedBy": "model",

@@ -1,0 +1,1 @@
+kf_library(kf_make kf_kconfig kf_tree)

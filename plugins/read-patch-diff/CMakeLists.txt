@@ -1,1 +1,0 @@
-kf_plugin()
