@@ -14,7 +14,7 @@ typedef struct {
 	/* Of source that may change the kernel. A version that does not exist is an empty one. */
 	const kflow_bytes *text;
 	source *before, *after;
-	kf_guards *guards;     /* of AFTER */
+	kf_guards *guards;     /* of AFTER, if it has conditions */
 	GPtrArray *conditions; /* kf_condition: when each changed part is compiled */
 } changed_file;
 

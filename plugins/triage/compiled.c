@@ -154,20 +154,26 @@ static void plan_for(change *c, const changed_file *file, bool stubs)
 	}
 }
 
+/* Kbuild's lists do not tell what becomes of tools, or of what the kernel borrows. */
+static bool is_for_kbuild(const change *c, const changed_file *file)
+{
+	return file->after && (kf_is_in_kernel(c->target, file->path) ||
+			       kf_options_can_meet(kf_kbuild_options(c->kbuild),
+						   kf_kbuild_guess(c->kbuild, file->path)));
+}
+
 void change_find_conditions(change *c)
 {
 	for (unsigned i = 0; i < c->files->len; i++) {
 		const changed_file *file = c->files->pdata[i];
 
-		if (file->after)
+		if (is_for_kbuild(c, file))
 			kf_kbuild_expect(c->kbuild, file->path);
 	}
 	for (unsigned i = 0; i < c->files->len && !kf_kbuild_has_failed(c->kbuild); i++) {
 		changed_file *file = c->files->pdata[i];
 
-		/* Kbuild's lists do not tell what becomes of tools, or of comments that it reads.
-		 */
-		if (file->after && study_file(c, file) && !file->user &&
+		if (is_for_kbuild(c, file) && study_file(c, file) && !file->user &&
 		    kf_is_in_kernel(c->target, file->path) && !place_has_live_comments(file->path))
 			file->effect = EFFECT_NOT_COMPILED;
 	}

@@ -30,7 +30,9 @@ static void add_definitions(change *c, const changed_file *file)
 
 	for (unsigned i = 0; i < changed->len; i++) {
 		const kf_definition *definition = changed->pdata[i];
-		const kf_condition *guard = kf_guard_of_token(file->guards, definition->word);
+		const kf_condition *guard =
+			file->guards ? kf_guard_of_token(file->guards, definition->word)
+				     : &kf_always;
 
 		if (!kf_options_rule_out(kf_kbuild_options(c->kbuild), guard))
 			add_definition(c, file, definition);

@@ -242,7 +242,8 @@ static bool read_found(finder *f, lead *l)
 /* What a compiled file defines is its own. A private header is searched for near it first. */
 static bool needs_search(const finder *f, const lead *l, bool everywhere)
 {
-	if (is_full(l) || kf_kbuild_guess(f->change->kbuild, l->home)->count)
+	if (is_full(l) || kf_kbuild_guess(f->change->kbuild, l->home)->count ||
+	    !kf_is_in_kernel(f->change->target, l->home))
 		return false;
 	return kf_is_public_header(l->home) ? everywhere : !everywhere || !l->has_user;
 }

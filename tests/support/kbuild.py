@@ -8,15 +8,28 @@ import subprocess
 COMPILE = re.compile(r" -c -o (\S+)\.o (\S+\.[cS])\b")
 DESCENT = re.compile(r"Makefile\.build obj=(\S+)")
 
+# Each run of make asks the compiler the same hundred questions. This asks gcc each of them once.
+REMEMBERING_GCC = """#!/bin/sh
+case " $* " in *" -x c /dev/null -o "*) ;; *) exec gcc "$@" ;; esac
+key=$0
+for word; do case $word in */*) ;; *) key=$key$word ;; esac; done
+[ ${#key} -lt 250 ] || exec gcc "$@"
+[ ! -e "$key.yes" ] || exit 0
+gcc "$@" && : >"$key.yes"
+"""
+
 
 class Kbuild:
     def __init__(self, linux, out):
         self.source, self.out = linux.path, out
         # Even a dry run enters it, for objtool.
         (out / "tools").mkdir(parents=True, exist_ok=True)
+        self.compiler = out / "gcc"
+        self.compiler.write_text(REMEMBERING_GCC)
+        self.compiler.chmod(0o755)
 
     def _command(self, *args):
-        return ["make", "-C", str(self.source), f"O={self.out}", "ARCH=x86_64", *args]
+        return ["make", "-C", str(self.source), f"O={self.out}", "ARCH=x86_64", f"CC={self.compiler}", *args]
 
     def make(self, *args):
         done = subprocess.run(self._command("-s", *args), capture_output=True, text=True)

@@ -64,7 +64,8 @@ static const char *read_text(const char *path, G_GNUC_UNUSED kf_pool *pool, void
 	const survey *s = data;
 	const char *text = g_hash_table_lookup(s->texts, path);
 
-	if (text || strcmp(kf_path_name(path), "Kbuild") == 0 || !kf_is_in_kernel(s->k->target, path))
+	if (text || strcmp(kf_path_name(path), "Kbuild") == 0 ||
+	    !kf_is_in_kernel(s->k->target, path))
 		return text;
 
 	const kflow_bytes *other = kflow_read(s->k->call, s->k->side, path);

@@ -6,12 +6,14 @@ Set KFLOW_SEED for another sample.
 import os
 import random
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from support.kbuild import Kbuild, enable_configs
 
 SEED = int(os.environ.get("KFLOW_SEED", "2026"))
 CASES = 200
+WORKERS = min(os.cpu_count(), 8)
 
 
 @pytest.fixture(scope="module")
@@ -45,20 +47,28 @@ def builds(kflow, linux, kbuild, path, known):
 def test_enable_configs_get_the_file_compiled(kflow, linux, everything, tmp_path):
     """A file can be built if allmodconfig compiles it. So that counts, and what kflow claims."""
     known = everything[1]
-    kbuild = Kbuild(linux, tmp_path / "defconfig")
     kflow.tool("index-tree", {}, "--src", linux, timeout=3600)
-    paths = linux.git("ls-files", "*.c").split()
+    others = [":!tools", ":!scripts", ":!Documentation"]
+    paths = linux.git("ls-files", "*.c", *others).split()
     random.Random(SEED).shuffle(paths)
     answers = facts(kflow, linux, paths[: 2 * CASES])
     cases = [p for p in answers if p in known or answers[p]["Compiled"] == "yes"][:CASES]
 
-    missed = []
-    for number, path in enumerate(cases, 1):
-        options = enable_configs(kflow, linux, path)
-        kbuild.use_defconfig(options)
-        if not builds(kflow, linux, kbuild, path, known):
-            missed.append(path)
-            print(f"{number}: missed {path} with {options}: {answers[path]}", flush=True)
+    options = {path: enable_configs(kflow, linux, path) for path in cases}
+
+    def judge(worker):
+        kbuild, wrong = Kbuild(linux, tmp_path / f"defconfig-{worker}"), []
+        for path in cases[worker::WORKERS]:
+            kbuild.use_defconfig(options[path])
+            if builds(kflow, linux, kbuild, path, known):
+                print(f"compiled: {path}", flush=True)
+            else:
+                print(f"MISSED: {path} with {options[path]}: {answers[path]}", flush=True)
+                wrong.append(path)
+        return wrong
+
+    with ThreadPoolExecutor(WORKERS) as pool:
+        missed = [path for wrong in pool.map(judge, range(WORKERS)) for path in wrong]
     print(f"seed {SEED}: {len(cases) - len(missed)} of {len(cases)} files are compiled")
     assert len(cases) == CASES and len(missed) <= CASES * 0.05
 
