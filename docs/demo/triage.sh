@@ -28,9 +28,8 @@ Rules gave these verdicts, with no model and no API key. To triage a patch of yo
 
   $kflow run patch-triage --src $linux --patch FILE
 
-A model also judges whether a fuzzer can reach the change, which options it needs, and whether it
-needs KMSAN. Export GEMINI_API_KEY and add --model gemini:MODEL, or put this in
-~/.config/kflow/config.yaml:
+A model also judges whether a fuzzer can reach the change, and whether it needs KMSAN. Export
+GEMINI_API_KEY and add --model gemini:MODEL, or put this in ~/.config/kflow/config.yaml:
 
   models: {default: "gemini:MODEL"}
 

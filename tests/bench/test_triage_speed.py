@@ -18,7 +18,9 @@ def test_rules_only_triage(kflow, linux, patch):
         assert kflow.run(*args)["DecidedBy"] == "rules"
 
     ours = seconds(triage, repeats=11)
+    again = seconds(lambda: kflow.run(*args), repeats=11)
     peer = seconds(lambda: linux.git("apply", "--check", "--cached", patch), repeats=11)
     memory = peak_megabytes(kflow, "run", *args)
-    print(f"{patch.stem}: {ours:.3f} s, {memory:.1f} MB; git apply --check: {peer:.3f} s")
+    print(f"{patch.stem}: {ours:.3f} s, {memory:.1f} MB; with the cache: {again:.3f} s")
+    print(f"git apply --check: {peer:.3f} s")
     assert ours <= 0.15 and memory < 40

@@ -29,7 +29,15 @@ class Kbuild:
         self.compiler.chmod(0o755)
 
     def _command(self, *args):
-        return ["make", "-C", str(self.source), f"O={self.out}", "ARCH=x86_64", f"CC={self.compiler}", *args]
+        return [
+            "make",
+            "-C",
+            str(self.source),
+            f"O={self.out}",
+            "ARCH=x86_64",
+            f"CC={self.compiler}",
+            *args,
+        ]
 
     def make(self, *args):
         done = subprocess.run(self._command("-s", *args), capture_output=True, text=True)
@@ -74,7 +82,9 @@ class Kbuild:
 def enable_configs(kflow, linux, path):
     """What patch-triage gives for a line that is added to the top of a file."""
     context = (linux.path / path).read_bytes().splitlines(keepends=True)[:3]
-    head = f"--- a/{path}\n+++ b/{path}\n@@ -1,{len(context)} +1,{len(context) + 1} @@\n+int added;\n"
+    head = (
+        f"--- a/{path}\n+++ b/{path}\n@@ -1,{len(context)} +1,{len(context) + 1} @@\n+int added;\n"
+    )
     patch = kflow.cwd / "change.patch"
     patch.write_bytes(b" ".join([head.encode(), *context]))
     return kflow.run("patch-triage", "--src", linux, "--patch", patch)["EnableConfigs"]

@@ -15,6 +15,7 @@ typedef struct {
 	bool *keep;
 } loader;
 
+/* A file that this leaves out is still read if it is sourced, but then nothing is cached. */
 static bool is_wanted(const kflow_entry *entry, void *data)
 {
 	const loader *l = data;
@@ -22,6 +23,9 @@ static bool is_wanted(const kflow_entry *entry, void *data)
 
 	if (entry->mode != KFLOW_MODE_FOLDER)
 		return kf_kconfig_is_file(name) || strcmp(path, l->defconfig) == 0;
+	/* Every architecture sources these two of the others'. */
+	if (kf_is_other_arch(l->target, path))
+		return strcmp(name, "crypto") == 0 || strcmp(name, "ras") == 0;
 	if (g_str_has_prefix(path, "arch/") && (!strcmp(name, "boot") || !strcmp(name, "configs")))
 		return strcmp(path, l->configs) == 0;
 	return strcmp(name, "include") != 0 && strcmp(path, "tools") != 0 &&

@@ -183,7 +183,11 @@ bool kf_builder_word(builder *b)
 			continue;
 		}
 		b->at += b->at[0] == '\\' && b->at[1];
-		g_string_append_c(b->word, *b->at++);
+
+		size_t length = 1 + (quote ? strcspn(b->at + 1, "\"'$\\")
+					   : strspn(b->at + 1, G_CSET_A_2_Z "_"));
+		g_string_append_len(b->word, b->at, length);
+		b->at += length;
 	}
 	b->at += quote && *b->at;
 	return known && b->at != start;

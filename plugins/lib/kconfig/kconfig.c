@@ -42,6 +42,8 @@ static size_t code_length(const char *line)
 {
 	const char *at = line;
 
+	if (!strchr(line, '#'))
+		return strlen(line);
 	for (char quote = 0; *at && (quote || *at != '#'); at++) {
 		if (at[0] == '$' && at[1] == '(')
 			return strlen(line);

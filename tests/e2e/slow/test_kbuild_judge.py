@@ -27,7 +27,9 @@ def everything(linux, tmp_path_factory):
 
 
 def facts(kflow, linux, paths):
-    answers = kflow.tools("kbuild-facts", [{"File": p} for p in paths], "--src", linux, timeout=7200)
+    answers = kflow.tools(
+        "kbuild-facts", [{"File": p} for p in paths], "--src", linux, timeout=7200
+    )
     return dict(zip(paths, answers, strict=True))
 
 
@@ -84,7 +86,9 @@ def test_nothing_that_allmodconfig_compiles_is_ruled_out(kflow, linux, everythin
         unit, name = re.match(r'(.*?):.*?["<](.*?)[">]', line).groups()
         for path in name, os.path.join(os.path.dirname(unit), name):
             if unit in known and (linux.path / path).is_file():
-                includers.setdefault(os.path.relpath(linux.path / path, linux.path), []).append(unit)
+                includers.setdefault(os.path.relpath(linux.path / path, linux.path), []).append(
+                    unit
+                )
 
     answers = facts(kflow, linux, sorted({*units, *includers}))
     ruled_out = [path for path, answer in answers.items() if answer["Compiled"] == "no"]
