@@ -42,9 +42,12 @@ TREE = {
     "drivers/mac.c": '#include "mac.h"\n' + CODE,
     "drivers/mac.h": CODE,
     "net/Makefile": "obj-$(CONFIG_TUNNEL) += tun.o\ntun-y := core.o ../drivers/borrowed.o\n",
-    "net/core.c": '#include "../drivers/included.c"\nint user(void)\n{\n\treturn OUTER();\n}\n',
+    "net/core.c": '#include "other.h"\n#include "../drivers/included.c"\n'
+    "int user(void)\n{\n\treturn OUTER();\n}\n",
     "mm/Makefile": "obj-y += a.o\n",
     "mm/a.c": GUARDED + CODE,
+    "mm/b.h": '// #include "../drivers/orphan.c"\n#ifndef CONFIG_NET\nint e;\n#endif\n',
+    "net/other.h": '#include "../mm/b.h"\n',
     "include/linux/a.h": INLINE + "#ifdef CONFIG_X86_32\nint d;\n#endif\n",
     "arch/x86/vdso/fake.h": "#define CONFIG_X86_32 1\n",
 } | {
@@ -83,6 +86,7 @@ def test_files_and_lines(kflow, tree):
         ({"File": "drivers/mac.c", "TargetArch": "riscv"}, "not-certain", ["MAC"]),
         ({"File": "mm/a.c", "Line": 3}, "no", []),
         ({"File": "mm/a.c", "Line": 5}, "yes", tunnel),
+        ({"File": "mm/b.h", "Line": 3}, "not-certain", []),
         ({"File": "include/linux/a.h", "Line": 4}, "not-certain", []),
     ]
     wrong = [{"File": "mm/b.c"}, {"File": "mm/a.c", "Line": 99}]

@@ -98,6 +98,20 @@ static void add_lists(collector *c, kf_make *make, const char *const *names)
 	}
 }
 
+/* A program that runs during the build may write part of the kernel. */
+static void add_programs(collector *c, const char *list)
+{
+	const kf_condition *matters = kf_kbuild_unknown(c->k, "a program for the build");
+	kf_value words = kf_make_words(c->folder->make, "hostprogs", list);
+
+	for (const kf_part *word = words.parts; words.count--; word++) {
+		g_autofree char *object = g_strconcat(word->text, ".o", NULL);
+
+		add_object(c, c->folder->make, object, kf_and(c->k->pool, word->when, matters),
+			   true);
+	}
+}
+
 /* Such as "$(obj)/lib-%.o: $(srctree)/lib/%.c", which builds the objects named so far. */
 static void follow_source_rule(collector *c, const char *target, const kf_part *source)
 {
@@ -186,6 +200,9 @@ static void read_makefile(collector *c)
 	if (!folder->makefile)
 		return;
 	add_lists(c, folder->make, lists);
+	add_programs(c, "");
+	add_programs(c, "-y");
+	add_programs(c, "-always-y");
 	follow_object_rules(c, kf_make_rules(folder->make));
 	follow_source_rules(c, kf_make_rules(folder->make));
 	folder->is_partial |= kf_make_is_partial(folder->make);

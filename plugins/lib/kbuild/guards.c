@@ -162,11 +162,17 @@ static const kf_condition *read_branch(reader *r, const kf_token *word, const kf
 	return kf_not(r->pool, read_defined(r, word + 1));
 }
 
-static bool is_include_guard(const kf_tokens *tokens, const kf_token *hash, const kf_token *end)
+/* An include guard and __KERNEL__ let the kernel's compiler in. What their #else does stays open.
+ */
+static bool is_formality(const kf_tokens *tokens, const kf_token *hash, const kf_token *end)
 {
-	return hash == tokens->at && end == hash + 3 && tokens->count > 6 &&
-	       kf_token_is(hash + 1, "ifndef") && kf_token_is(end + 1, "define") &&
-	       kf_token_equal(hash + 2, end + 2);
+	if (end != hash + 3 || g_str_has_prefix(hash[2].text, "CONFIG_"))
+		return false;
+	if (kf_token_is(hash + 1, "ifdef"))
+		return kf_token_is(hash + 2, "__KERNEL__");
+	return kf_token_is(hash + 1, "ifndef") && tokens->at + tokens->count - end > 3 &&
+	       kf_token_is(end + 1, "define") && kf_token_equal(hash + 2, end + 2) &&
+	       end[3].starts_line;
 }
 
 static void start_branch(reader *r, group *open, const kf_token *hash, const kf_token *end)
@@ -174,7 +180,7 @@ static void start_branch(reader *r, group *open, const kf_token *hash, const kf_
 	const kf_condition *test = read_branch(r, hash + 1, end);
 	kf_region region = { kf_and(r->pool, open->left, test), open->outer, hash };
 
-	if (is_include_guard(r->guards->tokens, hash, end))
+	if (is_formality(r->guards->tokens, hash, end))
 		region.when = open->left;
 	open->left = kf_and(r->pool, open->left, kf_not(r->pool, test));
 	r->region = r->guards->regions->len;

@@ -16,7 +16,8 @@ typedef enum {
 
 static kf_inclusion find_inclusion(kf_kbuild *k, const char *path);
 
-static bool is_settled(kf_kbuild *k, const kf_condition *when)
+/* Whether there is a way that a config alone can open. */
+static bool is_sure(kf_kbuild *k, const kf_condition *when)
 {
 	return kf_options_can_meet(k->options, when);
 }
@@ -51,7 +52,7 @@ static match match_name(kf_kbuild *k, const sighting *seen, const char *path)
 	return is_in_subsystem_of(seen->path, path) ? SURELY : PERHAPS;
 }
 
-/* Of the strings in a source file that hold the name. None of them may be outside a comment. */
+/* When any string of a source file that holds the name is compiled. */
 static const kf_condition *guard_of_sighting(kf_kbuild *k, const sighting *seen)
 {
 	const kflow_bytes *content = kflow_read(k->call, k->side, seen->path);
@@ -134,8 +135,6 @@ static const kf_condition *check_guard(kf_kbuild *k, const char *path, const kf_
 	return guard;
 }
 
-static kf_inclusion exhaust(kf_kbuild *k, const char *path);
-
 static const kf_condition *guarded(kf_kbuild *k, const char *path, const kf_condition *guard)
 {
 	const kf_condition *file = find_inclusion(k, path).when;
@@ -144,14 +143,14 @@ static const kf_condition *guarded(kf_kbuild *k, const char *path, const kf_cond
 	if (!kf_options_rule_out(k->options, both) || kf_options_rule_out(k->options, file))
 		return both;
 
-	/* The one way that was found is not enough now. */
-	kf_load_far_names(k);
-	guard = check_guard(k, path, guard);
+	/* The guard may only contradict the one way to the file that was found. */
 	if (!kf_options_rule_out(k->options, guard))
-		file = exhaust(k, path).when;
-	return kf_and(k->pool, file, guard);
+		return kf_and(k->pool, guard,
+			      kf_kbuild_unknown(k, "another way to compile %s", path));
+	return kf_and(k->pool, file, check_guard(k, path, guard));
 }
 
+/* NULL if the name stands only in comments, or under "#if 0". */
 static const kf_condition *condition_of_sighting(kf_kbuild *k, const sighting *seen, match how)
 {
 	if (kf_is_makefile(seen->path)) {
@@ -162,16 +161,18 @@ static const kf_condition *condition_of_sighting(kf_kbuild *k, const sighting *s
 	}
 
 	const kf_condition *guard = guard_of_sighting(k, seen);
-	const kf_condition *when = guard->count ? guarded(k, seen->path, guard) : guard;
+	if (!guard->count)
+		return NULL;
+
+	const kf_condition *when = guarded(k, seen->path, guard);
 	if (how == SURELY)
 		return when;
 	return kf_and(k->pool, when,
 		      kf_kbuild_unknown(k, "%s includes a file of its name", seen->path));
 }
 
-/* Those that a Makefile surely builds come first, as one of them is enough unless ALL are wanted.
- */
-static void add_includers(kf_kbuild *k, const char *path, const GArray *sightings, bool all,
+/* One sure way is enough, so the files that a Makefile surely builds come first. */
+static void add_includers(kf_kbuild *k, const char *path, const GArray *sightings,
 			  kf_inclusion *found)
 {
 	g_autofree match *matches = g_new(match, sightings->len);
@@ -181,29 +182,31 @@ static void add_includers(kf_kbuild *k, const char *path, const GArray *sighting
 		if (matches[i])
 			kf_kbuild_expect(k, g_array_index(sightings, sighting, i).path);
 	}
-	for (unsigned n = 0; n < 2 * sightings->len && (all || !is_settled(k, found->when)); n++) {
+	for (unsigned n = 0; n < 2 * sightings->len && !is_sure(k, found->when); n++) {
 		unsigned i = n % sightings->len;
 		const sighting *seen = &g_array_index(sightings, sighting, i);
 
-		if (!matches[i] || (n == i && !is_settled(k, kf_kbuild_guess(k, seen->path))))
+		if (!matches[i] || (n == i && !is_sure(k, kf_kbuild_guess(k, seen->path))))
 			continue;
 
 		const kf_condition *when = condition_of_sighting(k, seen, matches[i]);
-		if (!found->source || (!is_settled(k, found->when) && is_settled(k, when)))
-			found->source = when->count || !found->source ? seen->path : found->source;
-		found->when = kf_or(k->pool, found->when, when);
 		matches[i] = UNRELATED;
+		if (!when)
+			continue;
+		if (!found->source || is_sure(k, when))
+			found->source = seen->path;
+		found->when = kf_or(k->pool, found->when, when);
 	}
 }
 
 /* Searches the whole tree. */
-static kf_inclusion search_widely(kf_kbuild *k, const char *path, bool all)
+static kf_inclusion search_widely(kf_kbuild *k, const char *path)
 {
 	kf_load_far_names(k);
 
 	kf_inclusion found = kf_named_by_makefiles(k, path);
-	if (all || !is_settled(k, found.when))
-		add_includers(k, path, kf_sightings(k, kf_path_name(path)), all, &found);
+	if (!is_sure(k, found.when))
+		add_includers(k, path, kf_sightings(k, kf_path_name(path)), &found);
 	if (kf_link_to(k, path))
 		found.when =
 			kf_or(k->pool, found.when,
@@ -213,34 +216,25 @@ static kf_inclusion search_widely(kf_kbuild *k, const char *path, bool all)
 	return found;
 }
 
-static kf_inclusion exhaust(kf_kbuild *k, const char *path)
-{
-	if (!k->files_left || kf_is_public_header(path))
-		return (kf_inclusion){ kf_kbuild_unknown(k, "a file that includes %s", path),
-				       NULL };
-	k->files_left--;
-	return search_widely(k, path, true);
-}
-
 /* Each step costs more than the one before. */
 static kf_inclusion search(kf_kbuild *k, const char *path)
 {
 	g_autofree char *folder = kf_path_folder(path);
 	kf_inclusion found = kf_named_by_makefiles(k, path);
 
-	if (is_settled(k, found.when) ||
+	if (is_sure(k, found.when) ||
 	    (found.source && !kf_options_rule_out(k->options, found.when)))
 		return found;
 	if (!found.source) {
 		g_autoptr(GArray) beside = kf_sightings_in_folder(k, kf_path_name(path), folder);
 
 		for (unsigned i = beside->len; i-- > 0;)
-			if (!is_settled(
-				    k, kf_kbuild_guess(k, g_array_index(beside, sighting, i).path)))
+			if (!is_sure(k,
+				     kf_kbuild_guess(k, g_array_index(beside, sighting, i).path)))
 				g_array_remove_index(beside, i);
-		add_includers(k, path, beside, false, &found);
+		add_includers(k, path, beside, &found);
 	}
-	return is_settled(k, found.when) ? found : search_widely(k, path, false);
+	return is_sure(k, found.when) ? found : search_widely(k, path);
 }
 
 static kf_inclusion find_inclusion(kf_kbuild *k, const char *path)
@@ -251,7 +245,7 @@ static kf_inclusion find_inclusion(kf_kbuild *k, const char *path)
 		return *known;
 
 	/* Files that include each other find this. */
-	kf_inclusion unknown = { kf_kbuild_unknown(k, "a file that includes %s", path), NULL };
+	kf_inclusion unknown = { kf_kbuild_unknown(k, "a compiled file includes %s", path), NULL };
 	if (!k->files_left || kf_is_public_header(path))
 		return unknown;
 	k->files_left--;
@@ -264,7 +258,7 @@ static kf_inclusion find_inclusion(kf_kbuild *k, const char *path)
 void kf_kbuild_expect(kf_kbuild *kbuild, const char *path)
 {
 	if (!kf_is_public_header(path) && !kf_is_makefile(path) &&
-	    !is_settled(kbuild, kf_kbuild_guess(kbuild, path)))
+	    !is_sure(kbuild, kf_kbuild_guess(kbuild, path)))
 		kf_expect_clue(kbuild, kf_path_name(path));
 }
 
