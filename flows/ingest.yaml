@@ -14,3 +14,4 @@ outputs: [Bugs, Mails, Versions, Reviews, Fixes, Backports,
 
 steps:
   - action: ingest-sources
+  - action: memory-index

@@ -6,6 +6,14 @@ inputs:
   KernelConfig: {type: text, optional: true, doc: A .config or a fragment}
   ReproC: {type: text, optional: true, doc: The reproducer in C; without one the patch is untested}
   CandidatePatch: {type: text, optional: true, doc: An earlier try at a fix for the coder to read}
+  Guidance:
+    type: string
+    choices: [none, memory, advisor]
+    default: memory
+    doc: "What else the coder gets: nothing, earlier fixes, or advice that is drawn from them"
+  Before: {type: string, optional: true, doc: "A date such as 2024-01-01: recall only earlier bugs"}
+  Exclude: {type: "[string]", optional: true, doc: Ids of bugs not to recall}
+  ContextTokens: {type: int, default: 2000, doc: The most tokens of memory in a prompt}
   Author: {type: string, optional: true, doc: "The mail's sender, as in: Full Name <name@example.org>"}
   Rounds: {type: int, default: 5, doc: The most patches to test}
   CompileRounds: {type: int, default: 5, doc: The most tries at making each compile}
@@ -29,11 +37,16 @@ outputs:
   CrashTitle: {type: string, doc: The crash that decided the verdict; empty if there is none}
   Details: {type: string, doc: "The counts, the reasons, and the errors or the symbolised report"}
   Checkpatch: {type: string, doc: What checkpatch.pl says of the mail}
+  Advice: {type: string, default: "", doc: What the advisor told the coder}
+  Notes: {type: "[string]", default: [], doc: "What limited the memory, such as its being empty"}
 
 steps:
   # With no edits yet, this only checks Author and the tree.
   - action: patch-mail
   - action: repro-excerpt
+  - action: recall
+    when: Guidance != 'none'
+    as: {Context: Recalled}
 
   - if: ReproC
     then:
@@ -54,6 +67,19 @@ steps:
       - action: crash-source
         when: not Verdict
         with: {CrashReport: "{{Reproduced or CrashReport}}"}
+
+  - if: Guidance == 'advisor' and not Verdict
+    then:
+      - flow: advise
+      - set:
+          Advice: |
+            Root cause: {{RootCause}}
+
+            Constraints: {{Constraints}}
+
+            Strategy: {{Strategy}}
+
+            Pitfalls: {{Pitfalls}}
 
   - set: {PatchDiff: "", Subject: "", Explanation: "", Feedback: "", Done: "{{Verdict != ''}}"}
   - loop: repair
@@ -96,6 +122,18 @@ steps:
             <patch>
             {{CandidatePatch}}
             </patch>
+            {{/if}}
+            {{#if Advice}}
+
+            This advice is your specification: take its direction, keep its constraints and avoid its pitfalls. Its author has not seen the tree, so where the code proves it wrong, follow the code.
+
+            <advice>
+            {{Advice}}
+            </advice>
+            {{/if}}
+            {{#if Guidance == 'memory' and Searched}}
+
+            {{Recalled}}
             {{/if}}
         as:
           PatchDiff: NewDiff

@@ -70,7 +70,7 @@ static json_t *check(kflow_call *call, const json_t *args)
 	json_auto_t *results = json_object();
 
 	for (const kflow_field *field = advice_fields; field->name; field++) {
-		char *text = g_strstrip(g_strdup(kflow_string(args, field->name, "")));
+		char *text = g_strstrip(advice_plain(kflow_string(args, field->name, "")));
 
 		check_field(faults, field->name, text);
 		json_object_set_new(results, field->name, take_text(text));

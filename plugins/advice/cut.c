@@ -21,8 +21,7 @@ static void add_lines(GString *to, const char *text, size_t size, size_t limit)
 	}
 }
 
-/* The prompt puts each text between tags, which the text must not be able to close. */
-static char *plain(const char *text)
+char *advice_plain(const char *text)
 {
 	g_autofree char *lines = kf_pattern_replace("\\r(?=\\n)|^\xef\xbb\xbf", text, "");
 
@@ -35,7 +34,7 @@ char *advice_cut_report(const char *text, size_t limit)
 				   "(?:R[A-DS][XIP]|RBP|R\\d\\d|[CDFG][SR]\\d?|x\\d+ ?):"
 				   " +[0-9a-f]{4}|[0-9a-f]{16}: [0-9a-f]{2} ).*\\n";
 	g_autoptr(kf_crash) crash = kf_crash_read(text, strlen(text), NULL);
-	g_autofree char *whole = plain(crash ? crash->report : text);
+	g_autofree char *whole = advice_plain(crash ? crash->report : text);
 	g_autofree char *lean = kf_pattern_replace(dump, whole, "");
 	GString *cut = g_string_new(NULL);
 
@@ -58,7 +57,7 @@ static char *without_headers(const char *text)
 
 char *advice_cut_patch(const char *text, size_t limit)
 {
-	g_autofree char *whole = plain(text);
+	g_autofree char *whole = advice_plain(text);
 	g_autofree char *patch = without_headers(whole + strspn(whole, "\n"));
 	GString *cut = g_string_new(NULL);
 	kf_groups found;

@@ -3,6 +3,8 @@
 
 #include <glib.h>
 
+/* TEXT with LF line ends, and unable to close the tags that a prompt puts around it. */
+char *advice_plain(const char *text);
 /* The crash in at most LIMIT bytes, without register and memory dumps. */
 char *advice_cut_report(const char *text, size_t limit);
 /* A patch or its mail in at most LIMIT bytes, of which the diff gets most. */

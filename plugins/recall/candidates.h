@@ -3,6 +3,9 @@
 
 #include "search.h"
 
+/* So many of the likest bugs vote for the files that they were fixed in. */
+#define VOTERS 40
+
 /* clang-format off */
 #define FEATURES(X) \
 	/* Of the crash, and the same for every file. */ \
@@ -15,12 +18,14 @@
 	/* Of its place in the report. */ \
 	X(in_report) X(guilty) X(blamed) X(innermost) X(stated) X(frames) X(folder_frames) \
 	X(first_of_folder) X(stacks) X(lead_main) X(lead_alloc) X(lead_free) X(lead_other) \
-	X(lead_all) X(order_main) \
+	X(lead_all) X(order_main) X(last_of_folder) X(highest_line) X(calls) X(only_inlined) \
+	X(shares_prefix) \
 	/* Of the memory. */ \
 	X(fixes) X(fixed_lately) X(common) X(sightings) X(hit_rate) X(lead_sightings) \
 	X(lead_hit_rate) X(function_hit_rate) X(function_misses) X(changed_before) \
 	X(after_blamed) X(after_function) X(after_lead) X(after_folder) X(after_word) X(after_all) \
-	X(votes) X(sharp_votes) X(likest) X(folder_votes) X(votes_by_crash) X(votes_by_fix)
+	X(votes) X(sharp_votes) X(likest) X(folder_votes) X(votes_by_crash) X(votes_by_fix) \
+	X(after_guilty) X(unseen_fixes) X(namesakes) X(in_like_reports)
 /* clang-format on */
 
 typedef enum {
@@ -39,11 +44,13 @@ typedef struct {
 
 /*
  * The files that the report names, and those that memory ties to it, with their features. The bugs
- * of IN are scored and sorted. The paths are lent by IN and SEEN.
+ * of IN are scored and sorted. The paths are lent by IN.
  */
 GPtrArray *candidates_find(const view *in, const evidence *seen, const search *found);
-/* Fills in those that need no memory. */
+/* Two of its steps. */
 void candidates_read_report(GPtrArray *candidates, const evidence *seen);
+void candidates_read_memory(GPtrArray *candidates, const view *in, const evidence *seen,
+			    const search *found);
 
 /* Sets each one's chance, by the network in ranker.json, and puts the likeliest first. */
 void candidates_rank(GPtrArray *candidates);

@@ -113,6 +113,14 @@ static void write_similar(GString *text, const json_t *item, G_GNUC_UNUSED size_
 	g_string_append_c(text, '\n');
 }
 
+/* A line that a diff adds or removes, but no empty one or a file's name. */
+static bool is_change(const char *line)
+{
+	size_t signs = strspn(line, "+-");
+
+	return signs && signs < 3 && line[signs];
+}
+
 static void write_diff(GString *text, const json_t *item, size_t place)
 {
 	g_auto(GStrv) lines = g_strsplit(text_at(item, "Diff"), "\n", 0);
@@ -121,7 +129,7 @@ static void write_diff(GString *text, const json_t *item, size_t place)
 	for (char **line = lines; place < DIFFS && *line && count <= DIFF_LINES; line++) {
 		const char *function = g_str_has_prefix(*line, "@@ ") ? strstr(*line, " @@") : NULL;
 
-		if (!function && (!strspn(*line, "+-") || strspn(*line, "+-") >= 3))
+		if (function ? !function[strlen(" @@")] : !is_change(*line))
 			continue;
 		g_string_append(text, "  | ");
 		add_plain(text, count++ == DIFF_LINES ? "..." : function ? function + 1 : *line);

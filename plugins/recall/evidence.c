@@ -22,25 +22,23 @@ static void free_frame(void *data)
 	g_free(frame);
 }
 
-static void add_frame(GPtrArray *stack, const char *function, const char *file)
+static void add_frame(GPtrArray *stack, const kf_frame *from)
 {
 	if (stack->len == MOST_FRAMES)
 		return;
 
-	kf_frame *frame = g_new0(kf_frame, 1);
+	kf_frame *frame = g_memdup2(from, sizeof(*from));
 
-	frame->function = g_strndup(function, strnlen(function, LONGEST_PATH));
-	frame->file = file && strlen(file) <= LONGEST_PATH ? g_strdup(file) : NULL;
+	frame->function = g_strndup(from->function, strnlen(from->function, LONGEST_PATH));
+	frame->file =
+		from->file && strlen(from->file) <= LONGEST_PATH ? g_strdup(from->file) : NULL;
 	g_ptr_array_add(stack, frame);
 }
 
 static void add_frames(GPtrArray *stack, const GPtrArray *frames)
 {
-	for (unsigned i = 0; i < frames->len; i++) {
-		const kf_frame *frame = frames->pdata[i];
-
-		add_frame(stack, frame->function, frame->file);
-	}
+	for (unsigned i = 0; i < frames->len; i++)
+		add_frame(stack, frames->pdata[i]);
 }
 
 static void add_prose(GString *message, const char *text)
@@ -63,13 +61,14 @@ static void read_lines(evidence *seen)
 
 		kf_line_classify(line);
 		if (line->role != KF_LINE_TEXT && line->role != KF_LINE_GUESS)
-			add_frame(seen->stacks[STACK_ALL], line->frame.function, line->frame.file);
+			add_frame(seen->stacks[STACK_ALL], &line->frame);
 		if (number < OPENING_LINES && line->role == KF_LINE_TEXT) {
 			g_autofree char *stated = kf_pattern_extract(
 				"(?:^| )(?:\\./)?([\\w/+-]+\\.[chS]):\\d", line->text);
 
 			if (stated)
-				add_frame(seen->stacks[STACK_ALL], "", stated);
+				add_frame(seen->stacks[STACK_ALL],
+					  &(kf_frame){ .function = "", .file = stated });
 			if (!kf_pattern_match("^(?:CPU|Hardware name|Modules)", line->text, NULL))
 				add_prose(message, line->text);
 		} else if (kf_pattern_match(named, line->text, &groups)) {

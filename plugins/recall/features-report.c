@@ -130,6 +130,47 @@ static void count_frames(double *features, const char *path, const evidence *see
 	features[F_folder_frames] = log1p(in_folder);
 }
 
+static const char *without_underscores(const char *name)
+{
+	return name + strspn(name, "_");
+}
+
+static void describe_functions(double *features, const char *path, const evidence *seen)
+{
+	const GPtrArray *places = seen->stacks[STACK_ALL];
+	const char *blamed = without_underscores(seen->function ?: "");
+	size_t prefix = strcspn(blamed, "_") + 1;
+
+	for (unsigned i = 0; i < places->len; i++) {
+		const kf_frame *frame = places->pdata[i];
+
+		if (!is_in(frame, path))
+			continue;
+		if (*blamed && strncmp(without_underscores(frame->function), blamed, prefix) == 0)
+			features[F_shares_prefix] = 1;
+		/* The only hint of a file's size, and a larger file has more room for bugs. */
+		features[F_highest_line] =
+			MAX(features[F_highest_line], log1p(frame->line / 500.0));
+	}
+}
+
+static void describe_calls(double *features, const char *path, const GPtrArray *stack)
+{
+	unsigned calls = 0, inlined = 0;
+
+	for (unsigned i = 0; i < stack->len; i++) {
+		const kf_frame *frame = stack->pdata[i];
+
+		if (!frame->file || !in_same_folder(frame->file, path))
+			continue;
+		features[F_last_of_folder] = is_in(frame, path);
+		calls += is_in(frame, path) && !frame->inlined;
+		inlined += is_in(frame, path) && frame->inlined;
+	}
+	features[F_calls] = log1p(calls);
+	features[F_only_inlined] = inlined && !calls;
+}
+
 static void describe_place(double *features, const char *path, const clues *known)
 {
 	const evidence *seen = known->seen;
@@ -137,6 +178,8 @@ static void describe_place(double *features, const char *path, const clues *know
 	unsigned first = first_frame(main_stack, path);
 
 	count_frames(features, path, seen);
+	describe_functions(features, path, seen);
+	describe_calls(features, path, main_stack);
 	features[F_guilty] = seen->guilty && g_str_equal(path, seen->guilty);
 	if (first < main_stack->len) {
 		features[F_innermost] = 1.0 / (1 + first);

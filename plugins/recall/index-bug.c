@@ -153,6 +153,18 @@ static gint64 known_at(const entry *bug)
 			     "s", bug->bug);
 }
 
+static bool is_unseen(const entry *bug)
+{
+	const GPtrArray *places = bug->seen->stacks[STACK_ALL];
+	const kf_fix_file *file;
+
+	for (unsigned i = 0; (file = file_at(bug->fix, i)); i++)
+		for (unsigned k = 0; k < places->len; k++)
+			if (g_strcmp0(((kf_frame *)places->pdata[k])->file, file->path) == 0)
+				return false;
+	return bug->seen->guilty;
+}
+
 static void add_instance(const entry *bug, gint64 digest, unsigned term_count)
 {
 	const kf_fix *fix = bug->fix;
@@ -162,15 +174,15 @@ static void add_instance(const entry *bug, gint64 digest, unsigned term_count)
 
 	kf_memory_run(
 		bug->memory,
-		"INSERT INTO recall_instances VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-		"lsldlllsllliis", bug->number, bug->bug, digest, known_at(bug),
+		"INSERT INTO recall_instances VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+		"lsldlllsllliisi", bug->number, bug->bug, digest, known_at(bug),
 		key_of(bug->hash, SHORTEST_HASH), key_of(bug->fix_title, G_MAXSIZE),
 		key_of(diff, G_MAXSIZE),
 		kf_taxonomy_bug_type(bug->taxonomy, *bug->title ? bug->title : bug->seen->title,
 				     bug->report),
 		(gint64)kf_taxonomy_fix_patterns(bug->taxonomy, fix, bug->fix_title),
 		(gint64)bug->categories, (gint64)bug->requests, fix->added + fix->removed,
-		term_count, files);
+		term_count, files, is_unseen(bug));
 }
 
 void index_add_bug(kf_memory *memory, const kf_taxonomy *taxonomy, const char *bug)

@@ -3,7 +3,7 @@
 #include "lib/embed.h"
 
 /* Raise it when schema.sql changes, or anything that decides what goes into a row. */
-#define INDEX_VERSION 1
+#define INDEX_VERSION 2
 #define BUGS_PER_COMMIT 500
 
 KF_EMBED(recall_schema, "schema.sql");

@@ -22,7 +22,8 @@ CREATE TABLE recall_instances (
 	requests   INTEGER NOT NULL,
 	lines      INTEGER NOT NULL, -- that the fix adds or removes
 	terms      INTEGER NOT NULL, -- how many it has
-	files      TEXT NOT NULL     -- that the fix changes, each followed by a space
+	files      TEXT NOT NULL,    -- that the fix changes, each followed by a space
+	unseen     INTEGER NOT NULL  -- 1 if it has a stack trace, and that names none of them
 );
 
 CREATE TABLE recall_details (

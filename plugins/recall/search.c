@@ -46,10 +46,8 @@ static char *find_file_of(const view *in, const char *function)
 	/* Nothing is scored yet, so this puts the latest first. */
 	view_sort(bugs, offsetof(instance, likeness));
 	for (unsigned i = 0; i < MIN(bugs->len, PLACING_TRIES); i++) {
-		g_autofree char *frames = kf_memory_text(
-			in->memory, "SELECT frames FROM recall_details WHERE number = ?", "l",
-			((instance *)bugs->pdata[i])->number);
-		const char *line = frames ? strstr(frames, start) : NULL;
+		g_autofree char *frames = view_frames(in, bugs->pdata[i]);
+		const char *line = strstr(frames, start);
 
 		if (line)
 			return g_strndup(line + strlen(start), strcspn(line + strlen(start), "\n"));

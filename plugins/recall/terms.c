@@ -105,7 +105,8 @@ terms *terms_of(const evidence *seen)
 	set->list = g_ptr_array_new_with_free_func(free_term);
 	set->by_text = g_hash_table_new(g_str_hash, g_str_equal);
 	terms_add(set, TERM_BLAMED, seen->function, 2);
-	terms_add(set, TERM_LEAD, seen->guilty, 1.5);
+	terms_add(set, TERM_GUILTY, seen->guilty, 1);
+	terms_add(set, TERM_LEAD, seen->guilty, 1);
 	terms_add_words(set, seen->title, 0.6);
 	for (stack_kind kind = 0; kind < STACK_COUNT; kind++) {
 		double weight = kind == STACK_MAIN ? 1 : kind == STACK_ALL ? 0.4 : 0.7;

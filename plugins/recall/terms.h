@@ -5,6 +5,7 @@
 
 typedef enum {
 	TERM_BLAMED = 'b',   /* the function in the title */
+	TERM_GUILTY = 'g',   /* the file to blame */
 	TERM_FUNCTION = 'f', /* of any frame */
 	TERM_LEAD = 'l',     /* one of the first telling files of a stack */
 	TERM_PATH = 'p',     /* any file in the report */

@@ -97,7 +97,9 @@ bool vectors_wanted(kflow_call *call)
 {
 	g_autoptr(GPtrArray) none = embed(call, json_array());
 
-	return none;
+	/* A model that cannot work is still wanted, so that the user hears what is wrong with it.
+	 */
+	return none || !g_str_has_prefix(kflow_error(call), "there is no model");
 }
 
 static bool adopt_model(kflow_call *call, kf_memory *memory)

@@ -55,7 +55,7 @@ static void read_instances(view *in, gint64 before, GHashTable *excluded)
 	kf_each_row(
 		row, in->memory,
 		"SELECT number, bug, type, known_at, hash_key, title_key, diff_key, patterns, "
-		"categories, requests, lines, terms, files FROM recall_instances ORDER BY number",
+		"categories, requests, lines, terms, files, unseen FROM recall_instances ORDER BY number",
 		"") {
 		instance bug = {
 			.number = kf_row_int(row, 0),
@@ -68,6 +68,7 @@ static void read_instances(view *in, gint64 before, GHashTable *excluded)
 			.requests = kf_row_int(row, 9),
 			.lines = kf_row_int(row, 10),
 			.terms = kf_row_int(row, 11),
+			.is_unseen = kf_row_int(row, 13),
 		};
 
 		bug.hidden = (before && (!bug.known_at || bug.known_at >= before)) ||
@@ -105,6 +106,7 @@ static void show(view *in, instance *bug)
 	in->latest = MAX(in->latest, bug->known_at);
 	for (unsigned i = 0; i < bug->file_count; i++) {
 		bug->files[i]->fixes++;
+		bug->files[i]->unseen_fixes += bug->is_unseen / (double)bug->file_count;
 		bug->files[i]->fixed_at = MAX(bug->files[i]->fixed_at, bug->known_at);
 	}
 }
@@ -164,6 +166,13 @@ const known_file *view_file(const view *in, const char *path)
 	const known_file *file = g_hash_table_lookup(in->by_path, path);
 
 	return file && file->fixes ? file : NULL;
+}
+
+char *view_frames(const view *in, const instance *bug)
+{
+	return kf_memory_text(in->memory, "SELECT frames FROM recall_details WHERE number = ?", "l",
+			      bug->number)
+		       ?: g_strdup("");
 }
 
 static int compare_bugs(const void *first, const void *second, void *offset)

@@ -13,9 +13,10 @@ enum {
 
 typedef struct {
 	const char *path;
-	unsigned index;  /* in view.files */
-	unsigned fixes;  /* how many bugs in view were fixed in it */
-	gint64 fixed_at; /* the latest of them */
+	unsigned index;      /* in view.files */
+	unsigned fixes;      /* how many bugs in view were fixed in it */
+	double unseen_fixes; /* its part in those that lay outside their reports */
+	gint64 fixed_at;     /* the latest of them */
 } known_file;
 
 typedef struct {
@@ -27,6 +28,7 @@ typedef struct {
 	unsigned lines, terms;
 	known_file **files;
 	unsigned file_count;
+	bool is_unseen; /* its report names none of those files */
 	bool hidden;
 
 	/* How like the crash in hand it is. */
@@ -61,6 +63,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(view, view_free)
 instance *view_bug(const view *in, gint64 number);
 /* NULL if no fix in view touches it. */
 const known_file *view_file(const view *in, const char *path);
+/* The text of recall_details.frames. */
+char *view_frames(const view *in, const instance *bug);
 /* Orders the bugs by the double at OFFSET, highest first. The order of ingestion has no say. */
 void view_sort(GPtrArray *bugs, size_t offset);
 

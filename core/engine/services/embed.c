@@ -14,7 +14,7 @@ static kf_model *embedding_model(kf_host *host, GError **error)
 
 	if (model)
 		return model;
-	if (!spec) {
+	if (!spec || g_str_equal(spec, "none")) {
 		kf_fail(error, KF_ERROR_INPUT,
 			"there is no model for embeddings: give --model embed=SPEC, or set "
 			"models.embed in the config file");

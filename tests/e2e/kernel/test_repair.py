@@ -3,6 +3,7 @@
 import runpy
 
 import pytest
+from support import lives
 from support.kernel import BUILD_TIMEOUT, build_kernel
 from support.models import Call, StandIn, Status
 from support.planted import DEMO, DRIVER, LOOPING_REPRO, Planted
@@ -105,3 +106,21 @@ def test_a_coder_with_no_more_ideas_keeps_its_verdict(planted):
     done = repair(planted, script, "--compile-rounds", 1, repro=LOOPING_REPRO)
     assert (done["Verdict"], done["Compiled"]) == ("still-crashes", True), done
     assert "+\tcursor = 0;" in done["PatchDiff"]
+
+
+@pytest.mark.parametrize("guidance", ["none", "memory", "advisor"])
+def test_guidance(planted, guidance):
+    advice = {name: f"On {name}." for name in ("RootCause", "Constraints", "Strategy", "Pitfalls")}
+    if guidance != "advisor":
+        mails = lives.mbox([lives.report(), lives.patch("one", 1)])
+        planted.kflow.run("ingest", "--sources", planted.file("list.mbox", mails))
+    script = [Call("set-results", advice)] * (guidance == "advisor")
+    script += [add_after_free("note = NULL;"), FINISH]
+    done = repair(planted, script, "--guidance", guidance)
+    assert (done["Verdict"], done["Compiled"]) == ("untested", True), done
+
+    [prompt] = prompts(planted)
+    assert (lives.BUG in prompt) == (guidance == "memory")
+    for text in prompt, done["Advice"]:
+        assert ("Strategy: On Strategy." in text) == (guidance == "advisor")
+    assert ["memory is empty" in note for note in done["Notes"]] == [True] * (guidance == "advisor")

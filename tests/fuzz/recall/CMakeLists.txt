@@ -1,0 +1,1 @@
+kf_fuzzers(recall_texts)
