@@ -62,7 +62,16 @@ def test_the_table_beside_a_tags_file(kflow, linux):
         function()
         return time.perf_counter() - start
 
-    command = ["ctags", "--options=NONE", "--language-force=C", "-f", kflow.cwd / "tags", "-L", "-"]
+    command = [
+        "ctags",
+        "--quiet",
+        "--options=NONE",
+        "--language-force=C",
+        "-f",
+        kflow.cwd / "tags",
+        "-L",
+        "-",
+    ]
     paths = linux.git("ls-files", "*.c", "*.h")
     ours = once(lambda: kflow.tool(TOOL, {"Name": "kfree"}, "--src", linux))
     peer = once(lambda: subprocess.run(command, input=paths, text=True, cwd=linux.path, check=True))

@@ -31,4 +31,4 @@ def agrees(function, answer):
 
 
 def has_twin(answer, function):
-    return re.search(rf"(?m)^ *{function.end + 1}:\t\s*#", answer["SourceCode"])
+    return bool(re.search(rf"(?m)^ *{function.end + 1}:\t\s*#", answer["SourceCode"]))
