@@ -5,6 +5,9 @@
 
 #include "lib/crash/pattern.h"
 
+/* Patterns see no more of a line, since one with ".*" takes time with the square of its length. */
+#define LONGEST_LINE 1000
+
 static const char hunk_header[] = "^@@ -\\d+(?:,(\\d+))? \\+\\d+(?:,(\\d+))? @@ ?(.*)";
 static const char definition[] =
 	"^(?:(?:COMPAT_)?SYSCALL_DEFINE\\d\\((\\w+)|"
@@ -229,7 +232,9 @@ kf_fix *kf_fix_parse(const char *diff)
 	fix->by_path = g_hash_table_new(g_str_hash, g_str_equal);
 	fix->files = g_ptr_array_new_with_free_func(free_file);
 	for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
-		line[strcspn(line, "\r")] = '\0';
+		size_t length = strcspn(line, "\r");
+
+		line[MIN(length, LONGEST_LINE)] = '\0';
 		read_line(&read, line);
 	}
 	end_file(&read);

@@ -6,6 +6,8 @@
 
 /* Prose has no longer lines, and the patterns below need not try them. */
 #define LONGEST_LINE 4000
+/* A rule with ".*" takes time with the square of this. */
+#define LONGEST_SENTENCE 1000
 
 static const char end_of_text[] =
 	"(?i)^(?:-- $|_{20,}$|-+ ?(?:Original|Forwarded) Message ?-+|-+\\S*(?:邮件原件|原始邮件))";
@@ -57,7 +59,7 @@ static void add_words(splitter *split, char *line)
 		if (split->sentence->len)
 			g_string_append_c(split->sentence, ' ');
 		g_string_append(split->sentence, word);
-		if (ends_sentence(word))
+		if (ends_sentence(word) || split->sentence->len > LONGEST_SENTENCE)
 			end_sentence(split);
 	}
 }

@@ -1,4 +1,4 @@
-"""Trains a tiny advisor on the CPU, serves it, and asks it. This proves the path, not the advice."""
+"""Trains a tiny advisor on the CPU, serves it and asks it. This proves the path, not the advice."""
 
 import json
 import subprocess
@@ -42,7 +42,7 @@ def test_from_mail_to_a_served_advisor(kflow, tmp_path):
     served = ["--lora", tmp_path / "adapter.gguf", "--ctx-size", "4096"]
     served += ["--model", weights(), "--chat-template-file", adapter / "chat_template.jinja"]
     with serve(*served) as url:
-        inputs = "--crash-report report --candidate-patch patch --context-tokens 150".split()
+        inputs = ["--crash-report", "report", "--candidate-patch", "patch", "--context-tokens", 150]
         model = f"advisor=openai-chat:advisor@{url}"
         advice = kflow.run("advise", *inputs, "--model", model, timeout=1200)
     print(advice)
