@@ -18,7 +18,7 @@ struct kf_plan {
 	GPtrArray *met;    /* kf_term */
 	bool *in_progress; /* for each symbol */
 	unsigned steps, depth;
-	bool may_turn_off;
+	bool may_turn_off; /* or set to m */
 };
 
 typedef struct {
@@ -132,7 +132,7 @@ static void pursue_symbol(kf_plan *plan, uint32_t id, unsigned values)
 	plan->in_progress[id] = true;
 	if (values & KF_OFF && !(values & KF_BUILT_IN))
 		turn_off(plan, id);
-	else
+	else if (values & KF_BUILT_IN || plan->may_turn_off)
 		turn_on(plan, id, values & KF_ON);
 	plan->in_progress[id] = false;
 }
