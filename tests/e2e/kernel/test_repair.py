@@ -120,7 +120,7 @@ def test_guidance(planted, guidance):
     assert (done["Verdict"], done["Compiled"]) == ("untested", True), done
 
     [prompt] = prompts(planted)
-    assert (lives.BUG in prompt) == (guidance == "memory")
+    assert ("</memory>" in prompt) == (guidance == "memory")
     for text in prompt, done["Advice"]:
         assert ("Strategy: On Strategy." in text) == (guidance == "advisor")
     assert ["memory is empty" in note for note in done["Notes"]] == [True] * (guidance == "advisor")

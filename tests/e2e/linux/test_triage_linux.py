@@ -5,11 +5,11 @@ import subprocess
 
 from support import KFLOW, ROOT
 from support.edits import edit_patch
-from support.grep import agrees_with_git
+from support.grep import check_answers
 from support.models import Call, StandIn
 
 
-def test_grepper_agrees_with_git(kflow, linux):
+def test_grepper_with_no_index_agrees_with_git(kflow, linux):
     searches = [
         (r"l2tp_(tunnel|session)_register", "."),
         (r"struct sk_buff \*skb", "net"),
@@ -20,7 +20,8 @@ def test_grepper_agrees_with_git(kflow, linux):
         (r"unsafe \{", "rust"),
         (r"^$", "kernel/sched"),
     ]
-    agrees_with_git(kflow, linux, [{"Expression": e, "PathPrefix": p} for e, p in searches])
+    calls = [{"Expression": e, "PathPrefix": p} for e, p in searches]
+    check_answers(linux, calls, kflow.tools("grepper", calls, "--src", linux))
 
 
 def included_from_outside(linux):
