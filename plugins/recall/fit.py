@@ -27,8 +27,8 @@ Bug = dict[str, Any]
 
 LONGEST_LAG_DAYS = 540
 EMPTY_MEMORY_SHARE = 0.1
-NETWORKS, UNITS = 4, 8
-EPOCHS, BATCH, RATE, DECAY = 12, 64, 0.01, 0.01
+PASSES, NETWORKS, UNITS = 4, 4, 16
+EPOCHS, BATCH, RATE, DECAY = 12, 64, 0.01, 0.003
 
 
 @dataclass
@@ -185,7 +185,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as home:
         kflow = Kflow(options.kflow, Path(home))
         kflow.ingest(bugs)
-        passes = {"terms": [*ask(kflow, bugs, chance), *ask(kflow, bugs, chance)]}
+        passes = {"terms": [each for _ in range(PASSES) for each in ask(kflow, bugs, chance)]}
         if options.embed:
             kflow.embed_with(options.embed)
             passes["vectors"] = [*ask(kflow, bugs, chance)]
