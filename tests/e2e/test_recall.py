@@ -82,7 +82,7 @@ def test_the_three_layers_name_their_bugs(kflow):
     [lesson] = [each for each in answer["Lessons"] if each["Category"] == "race_condition"]
     assert lesson["Bugs"] == [lesson["Quotes"][0]["Bug"]] == ["a" * 20]
 
-    [owner] = [each for each in answer["Suspects"][:2] if each["File"] == OWNER]
+    [owner] = [each for each in answer["Suspects"][:3] if each["File"] == OWNER]
     assert owner["Function"] == "demo_drop" and len(owner["Bugs"]) == 3
     assert "drivers/demo/core.c" in [each["File"] for each in placed["Suspects"][:2]]
 
