@@ -35,9 +35,12 @@ static void role_free(void *data)
 	g_free(role);
 }
 
+/* A role such as "reviewer.2" is for a second opinion, which the same model cannot give. */
 static const char *spec_in(const json_t *specs, const char *role)
 {
-	return kf_json_string(specs, role) ?: kf_json_string(specs, EVERY_ROLE);
+	bool is_further = g_regex_match_simple("\\.\\d+$", role, 0, 0);
+
+	return kf_json_string(specs, role) ?: is_further ? NULL : kf_json_string(specs, EVERY_ROLE);
 }
 
 static bool is_model(const char *spec)

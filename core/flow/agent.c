@@ -310,11 +310,24 @@ static void load_judge(kf_block *block, const kf_node *node, kf_agent *watched, 
 	expect_results(block, node->place, watched->judge->agent, results);
 }
 
+/* The name under KEY, if any, of a text that the step gives besides its results. */
+static const char *load_extra(kf_block *block, const kf_node *node, const char *key, json_t *gives)
+{
+	const kf_node *given = kf_node_get(node, key);
+	const char *name = kf_node_text(given, block->mistakes);
+
+	if (name && kf_schema_field(gives, name))
+		kf_mistake(block->mistakes, given->place,
+			   "'%s' is also a result; give the %s another name", name, key);
+	if (name)
+		kf_schema_add_field(gives, name, kf_block_type(block, "string"), true);
+	return name;
+}
+
 void kf_load_agent(kf_block *block, const kf_node *node, G_GNUC_UNUSED const kf_node *head,
 		   kf_step *step)
 {
 	const kf_node *instead = kf_node_get(node, "without_model");
-	const kf_node *reply = kf_node_get(node, "reply");
 	kf_agent *agent = load_core(block, node, DEFAULT_ROLE, NULL, !instead);
 	json_t *gives = kf_schema_new_object(block->arena);
 
@@ -322,13 +335,9 @@ void kf_load_agent(kf_block *block, const kf_node *node, G_GNUC_UNUSED const kf_
 	if (instead)
 		step->other = kf_load_steps(block, instead);
 
-	agent->reply = kf_node_text(reply, block->mistakes);
-	if (agent->reply && kf_schema_field(agent->results, agent->reply))
-		kf_mistake(block->mistakes, reply->place,
-			   "'%s' is also a result; give the reply another name", agent->reply);
 	kf_json_each_member(field, json_object_get(agent->results, "properties"))
 		kf_schema_add_field(gives, kf_json_key(field), field, true);
-	if (agent->reply)
-		kf_schema_add_field(gives, agent->reply, kf_block_type(block, "string"), true);
+	agent->reply = load_extra(block, node, "reply", gives);
+	agent->answered_by = load_extra(block, node, "answered_by", gives);
 	kf_load_stores(block, node, step, gives);
 }

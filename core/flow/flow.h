@@ -39,6 +39,7 @@ typedef struct {
 	const json_t *results;       /* a schema, or NULL */
 	const kf_agent_tool *closer; /* the one of the tools that delivers the results */
 	const char *reply;           /* the name under which its last text counts as a result */
+	const char *answered_by;     /* the same for the name of the model that finished */
 	kf_callee validator;
 	unsigned max_turns;
 	const kf_step *judge; /* an agent that gets Transcript, and gives Stop and Reason */

@@ -100,7 +100,7 @@ static const struct kind {
 	[KF_STEP_FLOW] = { "flow", NULL, "timeout with as rehearse", load_call },
 	[KF_STEP_AGENT] = { "agent", NULL,
 			    "timeout model instruction instruction_file prompt prompt_file tools "
-			    "results reply as validate max_turns judge without_model",
+			    "results reply answered_by as validate max_turns judge without_model",
 			    kf_load_agent },
 	[KF_STEP_SET] = { "set", "set", NULL, load_set },
 	[KF_STEP_FAIL] = { "fail", "fail", NULL, load_fail },

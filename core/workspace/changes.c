@@ -46,27 +46,30 @@ static GPtrArray *compare_within(const kf_tree *from, const kf_tree *to, const c
 	return chosen;
 }
 
-static GPtrArray *find_changes(kf_workspace *workspace, kflow_side from_side, kflow_side to_side,
-			       const char *path, GError **error)
+static GPtrArray *compare(const kf_source *source, const kf_tree *from, const kf_tree *to,
+			  const char *path, GError **error)
 {
-	const kf_tree *from = kf_workspace_tree(workspace, from_side, error);
-	const kf_tree *to = from ? kf_workspace_tree(workspace, to_side, error) : NULL;
-
-	if (!to)
-		return NULL;
-
 	g_autoptr(GPtrArray) changes =
 		path ? compare_within(from, to, path, error)
 		     : kf_tree_compare_up_to(from, to, KF_MOST_CHANGED_FILES, error);
 	if (!changes)
 		return NULL;
 	if (changes->len > KF_MOST_CHANGED_FILES) {
-		fail_too_large(workspace->source, error);
+		fail_too_large(source, error);
 		return NULL;
 	}
-	if (!kf_diff_find_renames(workspace->source->objects, changes, error))
+	if (!kf_diff_find_renames(source->objects, changes, error))
 		return NULL;
 	return g_steal_pointer(&changes);
+}
+
+static GPtrArray *find_changes(kf_workspace *workspace, kflow_side from_side, kflow_side to_side,
+			       const char *path, GError **error)
+{
+	const kf_tree *from = kf_workspace_tree(workspace, from_side, error);
+	const kf_tree *to = from ? kf_workspace_tree(workspace, to_side, error) : NULL;
+
+	return to ? compare(workspace->source, from, to, path, error) : NULL;
 }
 
 static const char *status_of(const kf_change *change)
@@ -92,16 +95,20 @@ json_t *kf_workspace_changes(kf_workspace *workspace, kflow_side from, kflow_sid
 	return list;
 }
 
-static bool print_diff(GString *out, kf_workspace *workspace, kflow_side to,
+static bool print_diff(GString *out, const kf_source *source, const kf_tree *to,
 		       const GPtrArray *changes, GError **error)
 {
-	kf_diff_options options = {
-		.tree = kf_workspace_tree(workspace, to, NULL),
-		.abbreviate = kf_repo_abbreviate,
-		.data = workspace->source->repo,
-	};
+	kf_diff_options options = { .tree = to, .abbreviate = kf_repo_abbreviate, .data = source->repo };
 
 	return kf_diff_print(out, changes, &options, error);
+}
+
+bool kf_source_print_diff(const kf_source *source, const kf_tree *from, const kf_tree *to,
+			  GString *out, GError **error)
+{
+	g_autoptr(GPtrArray) changes = compare(source, from, to, NULL, error);
+
+	return changes && print_diff(out, source, to, changes, error);
 }
 
 GBytes *kf_workspace_diff(kf_workspace *workspace, kflow_side from, kflow_side to, const char *path,
@@ -110,7 +117,7 @@ GBytes *kf_workspace_diff(kf_workspace *workspace, kflow_side from, kflow_side t
 	g_autoptr(GPtrArray) changes = find_changes(workspace, from, to, path, error);
 	g_autoptr(GString) out = g_string_new(NULL);
 
-	if (!changes || !print_diff(out, workspace, to, changes, error))
+	if (!changes || !print_diff(out, workspace->source, kf_workspace_tree(workspace, to, NULL), changes, error))
 		return NULL;
 	return g_string_free_to_bytes(g_steal_pointer(&out));
 }
@@ -125,7 +132,7 @@ GBytes *kf_workspace_show_change(kf_workspace *workspace, GError **error)
 		return NULL;
 	if (out->len && changes->len)
 		g_string_append_c(out, '\n');
-	if (!print_diff(out, workspace, KFLOW_START, changes, error))
+	if (!print_diff(out, workspace->source, workspace->source->start, changes, error))
 		return NULL;
 	return g_string_free_to_bytes(g_steal_pointer(&out));
 }

@@ -156,8 +156,7 @@ static git_mailmap *read_mailmap(const kf_tree *tree)
 	return mailmap;
 }
 
-/* Oldest first, as a series is read. */
-static GStrv list_commits(const kf_source *source, GError **error)
+GStrv kf_source_list_commits(const kf_source *source, GError **error)
 {
 	g_auto(kf_git) git = { 0 };
 
@@ -177,7 +176,7 @@ static GStrv list_commits(const kf_source *source, GError **error)
 static bool print_commits(GString *out, const kf_source *source, GError **error)
 {
 	g_autoptr(git_mailmap) mailmap = read_mailmap(source->start);
-	g_auto(GStrv) ids = list_commits(source, error);
+	g_auto(GStrv) ids = kf_source_list_commits(source, error);
 
 	if (!ids)
 		return false;

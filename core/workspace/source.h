@@ -64,5 +64,10 @@ kf_tree *kf_source_tree_of(const kf_source *source, const git_commit *commit);
 /* Lays the working tree's changes over TREE, which is HEAD's. Adds a line to NOTES for each gap. */
 bool kf_worktree_read(const kf_repo *repo, kf_tree *tree, GString *notes, GError **error);
 
+/* The ids of a change that is made of commits: oldest first, as a series is read. */
+GStrv kf_source_list_commits(const kf_source *source, GError **error);
+/* Appends what `git diff` prints. */
+bool kf_source_print_diff(const kf_source *source, const kf_tree *from, const kf_tree *to,
+			  GString *out, GError **error);
 /* Appends what `git show` prints above the diff, for each commit or patch of the change. */
 bool kf_source_print_log(const kf_source *source, GString *out, GError **error);

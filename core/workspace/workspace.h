@@ -86,6 +86,9 @@ json_t *kf_workspace_changes(kf_workspace *workspace, kflow_side from, kflow_sid
 GBytes *kf_workspace_diff(kf_workspace *workspace, kflow_side from, kflow_side to, const char *path,
 			  GError **error);
 GBytes *kf_workspace_show_change(kf_workspace *workspace, GError **error);
+/* As kflow_patches() and kflow_other_mails(). The second needs no repository. */
+json_t *kf_workspace_patches(kf_workspace *workspace, GError **error);
+GBytes *kf_workspace_other_mails(const kf_workspace *workspace);
 
 /* As kflow_write() and kflow_remove(). Writing a file follows links, as reading does. */
 bool kf_workspace_write(kf_workspace *workspace, const char *path, uint32_t mode, const void *data,

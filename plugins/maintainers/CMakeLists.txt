@@ -1,1 +1,1 @@
-kf_plugin(kf_tree)
+kf_plugin(kf_tree kf_series)

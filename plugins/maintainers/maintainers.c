@@ -1,5 +1,7 @@
 #include <string.h>
 
+#include "lib/each.h"
+#include "lib/series/hunks.h"
 #include "lib/tree/path.h"
 #include "recipients.h"
 #include "sections.h"
@@ -60,6 +62,16 @@ static void take_patch(subject *about, const char *patch)
 		if (!in_diff || (!names_file && (**line == '+' || **line == '-')))
 			g_string_append_printf(about->text, "%s\n", *line);
 	}
+}
+
+/* A patch that the workspace does not have, and whose files need not exist. */
+static void take_unapplied(subject *about, const char *patch)
+{
+	g_autoptr(GPtrArray) files = kf_hunks_parse(patch);
+
+	kf_each(const kf_patched_file, file, files)
+		g_ptr_array_add(about->paths, g_strdup(file->path));
+	take_patch(about, patch);
 }
 
 static bool take_change(kflow_call *call, subject *about)
@@ -182,11 +194,16 @@ static json_t *run(kflow_call *call, const json_t *args)
 {
 	const kflow_bytes *file = kflow_read(call, KFLOW_CURRENT, "MAINTAINERS");
 	const char *path = kflow_string(args, "Path", "");
+	const char *patch = kflow_string(args, "Patch", "");
 	g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(GString) keywords = g_string_new(NULL);
 	subject about = { paths, keywords };
 
-	if (!file || !(*path ? take_path(call, &about, path) : take_change(call, &about)))
+	if (!file)
+		return NULL;
+	if (*patch)
+		take_unapplied(&about, patch);
+	else if (!(*path ? take_path(call, &about, path) : take_change(call, &about)))
 		return NULL;
 
 	g_autofree char *text = g_strdup(file->data);
@@ -204,7 +221,8 @@ static const kflow_tool tool = {
 	.description = "Say who maintains a file or folder, or whom a patch should be sent to.",
 	.arguments = KFLOW_FIELDS(
 		KFLOW_FIELD("Path", KFLOW_STRING | KFLOW_OPTIONAL,
-			    "A file or folder; by default the edits, or with none the change")),
+			    "A file or folder; by default the edits, or with none the change"),
+		KFLOW_FIELD("Patch", KFLOW_STRING | KFLOW_OPTIONAL, "Or the text of a patch, which need not apply")),
 	.results = KFLOW_FIELDS(
 		KFLOW_FIELD("Maintainers", STRINGS, "Each as Name <address>, the closest first"),
 		KFLOW_FIELD("Reviewers", STRINGS, "Those who are not among them"),

@@ -1,1 +1,1 @@
-kf_plugin(kf_crash PkgConfig::gmime)
+kf_plugin(kf_compose)

@@ -1,14 +1,12 @@
-#include <gmime/gmime.h>
 #include <kflow/plugin.h>
 #include <string.h>
 
+#include "lib/compose/mail.h"
+#include "lib/compose/wording.h"
 #include "lib/crash/crash.h"
 #include "lib/crash/pattern.h"
-#include "wording.h"
 
-#define DEFAULT_AUTHOR "kflow <kflow@localhost>"
 #define DRAFT_LIMIT 20000 /* characters */
-#define BASE64_LINE 57    /* bytes, which make 76 characters */
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
@@ -22,24 +20,6 @@ static const struct {
 	{ "still-crashes", "NOT READY: the reproducer still crashes the patched kernel." },
 	{ "other-crash", "NOT READY: the patched kernel crashes in another way." },
 };
-
-/* As a header has it, or NULL if it is not one name and address. */
-static char *encode_author(const char *author)
-{
-	g_autofree char *name = kf_pattern_extract(
-		"^\"?([^<>\\x00-\\x1f]+?)\"? *<[!-;=?-~]+@[!-;=?-~]+>\\z", author);
-	g_autofree char *address = kf_pattern_extract("<(.*)>", author);
-
-	if (!name)
-		return NULL;
-
-	InternetAddress *mailbox = internet_address_mailbox_new(name, address);
-	internet_address_set_charset(mailbox, "UTF-8");
-
-	char *encoded = internet_address_to_string(mailbox, NULL, TRUE);
-	g_object_unref(mailbox);
-	return encoded;
-}
 
 /* The file that names the subsystem: the guilty one if it changed, or else the first C file. */
 static const char *main_file(const json_t *changes, const kf_crash *crash)
@@ -70,16 +50,16 @@ static void add_tag(GString *tags, const char *name, const char *value)
 
 	if (!valid)
 		return;
-	replace(&valid, "\\p{Cc}", "");
+	kf_compose_replace(&valid, "\\p{Cc}", "");
 	g_string_append_printf(tags, "%s%s: %s\n", tags->len ? "" : "\n", name, valid);
 }
 
 static GString *write_message(const json_t *args, const char *title, const kf_crash_facts *facts)
 {
 	g_autofree char *draft = draft_of(args, "Explanation");
-	g_autofree char *body = make_body(draft);
+	g_autofree char *body = kf_compose_body(draft);
 	g_autofree char *plain = g_strdup_printf("Fix this crash: %s.", title);
-	g_autofree char *fallback = make_body(plain);
+	g_autofree char *fallback = kf_compose_body(plain);
 	g_autofree char *closes = kf_pattern_extract("(?m)^Closes: (https?://\\S+)",
 						     kflow_string(args, "CrashReport", ""));
 	g_autofree char *fixes = kf_pattern_extract("^([0-9a-f]{12,40} \\(\".*\"\\))\\z",
@@ -99,22 +79,6 @@ static GString *write_message(const json_t *args, const char *title, const kf_cr
 	return g_string_append_c(message, '\n');
 }
 
-/* Other bytes than UTF-8 would not get through JSON, nor a CR through `git am`. */
-static void add_content(GString *mail, const GString *content)
-{
-	bool is_plain = g_utf8_validate_len(content->str, content->len, NULL) &&
-			!strchr(content->str, '\r');
-
-	g_string_append_printf(mail, "Content-Transfer-Encoding: %s\n\n%s",
-			       is_plain ? "8bit" : "base64", is_plain ? content->str : "");
-	for (size_t at = 0; !is_plain && at < content->len; at += BASE64_LINE) {
-		g_autofree char *line = g_base64_encode((const guchar *)content->str + at,
-							MIN(BASE64_LINE, content->len - at));
-
-		g_string_append_printf(mail, "%s\n", line);
-	}
-}
-
 static GString *write_mail(const json_t *args, const char *author, const json_t *changes,
 			   const kflow_bytes *diff)
 {
@@ -124,32 +88,19 @@ static GString *write_mail(const json_t *args, const char *author, const json_t 
 	g_autofree char *title = g_utf8_make_valid(crash ? crash->title : "a reported bug", -1);
 	g_autofree char *fallback = g_strconcat("fix ", title, NULL);
 	g_autofree char *draft = draft_of(args, "Subject");
-	g_autofree char *subject = make_subject(draft, fallback, main_file(changes, crash));
-	g_autofree char *encoded = g_mime_utils_header_encode_text(NULL, subject, "UTF-8");
+	g_autofree char *subject = kf_compose_subject(draft, fallback, main_file(changes, crash));
 	g_autoptr(GString) content = write_message(args, title, facts);
 	GString *mail = g_string_new(NULL);
 
-	g_string_printf(mail,
-			"From %040d Mon Sep 17 00:00:00 2001\n"
-			"From: %s\n"
-			"Subject: [PATCH] %s\n"
-			"MIME-Version: 1.0\n"
-			"Content-Type: text/plain; charset=UTF-8\n",
-			0, author, encoded);
+	kf_compose_begin(mail, author, "[PATCH] ", subject);
 	g_string_append_len(content, diff->data, (gssize)diff->size);
-	add_content(mail, content);
+	kf_compose_end(mail, content);
 	return mail;
 }
 
 static json_t *run(kflow_call *call, const json_t *args)
 {
-	static bool ready;
-
-	if (!ready)
-		g_mime_init();
-	ready = true;
-
-	g_autofree char *author = encode_author(kflow_string(args, "Author", DEFAULT_AUTHOR));
+	g_autofree char *author = kf_compose_author(kflow_string(args, "Author", KF_DEFAULT_AUTHOR));
 	if (!author)
 		return kflow_bad_input(call, "Author must look like: Full Name <name@example.org>");
 

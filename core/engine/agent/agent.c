@@ -19,6 +19,7 @@ typedef struct {
 	unsigned turn, last_turn;
 	unsigned corrections;
 	json_t *results;
+	json_t *model; /* the name of the one that took the last turn */
 	char *verdict; /* why the judge has stopped it */
 	bool done;
 } dialogue;
@@ -28,6 +29,7 @@ static void dialogue_clear(dialogue *talk)
 	g_clear_pointer(&talk->toolbox, kf_toolbox_free);
 	g_clear_pointer(&talk->history, kf_history_free);
 	json_decref(talk->results);
+	json_decref(talk->model);
 	g_free(talk->verdict);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(dialogue, dialogue_clear)
@@ -109,6 +111,8 @@ static bool take_turn(dialogue *talk, GError **error)
 
 	if (!turn)
 		return false;
+	json_decref(talk->model);
+	talk->model = json_incref(json_object_get(turn, "model"));
 	if (compacted)
 		kf_toolbox_forget_calls(talk->toolbox);
 	return json_array_size(calls) ? take_calls(talk, calls, error)
@@ -191,6 +195,11 @@ static bool converse(kf_scope *scope, void *data, GError **error)
 			return false;
 	} while (!talk.done);
 
+	if (agent->answered_by) {
+		talk.results = talk.results ?: json_object();
+		json_object_set_new(talk.results, agent->answered_by,
+				    json_string(json_string_value(talk.model) ?: agent->role));
+	}
 	kf_span_set(scope, "results", g_steal_pointer(&talk.results));
 	return true;
 }

@@ -110,6 +110,22 @@ static bool show_change(G_GNUC_UNUSED kf_host *host, kf_call *call,
 	return reply->bytes;
 }
 
+static bool list_patches(G_GNUC_UNUSED kf_host *host, kf_call *call,
+			 G_GNUC_UNUSED const kf_message *request, kf_message *reply, GError **error)
+{
+	if (has_workspace(call, error))
+		reply->json = kf_workspace_patches(call->workspace, error);
+	return reply->json;
+}
+
+static bool send_mails(G_GNUC_UNUSED kf_host *host, kf_call *call,
+		       G_GNUC_UNUSED const kf_message *request, kf_message *reply, GError **error)
+{
+	if (has_workspace(call, error))
+		reply->bytes = kf_workspace_other_mails(call->workspace);
+	return reply->bytes;
+}
+
 static bool may_edit(kf_call *call, const char *path, size_t size, GError **error)
 {
 	if (call->tool->read_only)
@@ -150,6 +166,8 @@ static const kf_service content_service = { "content", KFLOW_NEEDS_READ, send_co
 static const kf_service changes_service = { "changes", KFLOW_NEEDS_READ, list_changes };
 static const kf_service diff_service = { "diff", KFLOW_NEEDS_READ, diff };
 static const kf_service show_service = { "show-change", KFLOW_NEEDS_READ, show_change };
+static const kf_service patches_service = { "patches", KFLOW_NEEDS_READ, list_patches };
+static const kf_service mails_service = { "other-mails", KFLOW_NEEDS_READ, send_mails };
 static const kf_service write_service = { "write", KFLOW_NEEDS_EDIT, write_file };
 static const kf_service remove_service = { "remove", KFLOW_NEEDS_EDIT, remove_file };
 KF_SERVICE(side_service);
@@ -158,5 +176,7 @@ KF_SERVICE(content_service);
 KF_SERVICE(changes_service);
 KF_SERVICE(diff_service);
 KF_SERVICE(show_service);
+KF_SERVICE(patches_service);
+KF_SERVICE(mails_service);
 KF_SERVICE(write_service);
 KF_SERVICE(remove_service);

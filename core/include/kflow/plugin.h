@@ -243,6 +243,15 @@ KFLOW_API const kflow_bytes *kflow_diff(kflow_call *call, kflow_side from, kflow
 					const char *path);
 /* The change as `git show` prints it: who made it and why, then the diff. */
 KFLOW_API const kflow_bytes *kflow_show_change(kflow_call *call);
+/*
+ * The change as its author divided it, into at most 1,000 commits or patches, in order:
+ * [{"Author", "Date", "Subject", "Message", "Headers", "Notes", "Diff"}]. Headers are those of its
+ * mail, undecoded, and Notes is what stands below the "---". The diff is git's, with the lines
+ * where they fell. What a patch does not have is "".
+ */
+KFLOW_API json_t *kflow_patches(kflow_call *call);
+/* The mails of --patch that gave no patch, such as a cover letter and replies, as an mboxrd. */
+KFLOW_API const kflow_bytes *kflow_other_mails(kflow_call *call);
 
 /* Edits count once the call has succeeded. MODE 0 keeps a file's mode, or makes a plain file. */
 KFLOW_API bool kflow_write(kflow_call *call, const char *path, uint32_t mode, const void *data,

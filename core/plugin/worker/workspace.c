@@ -183,6 +183,16 @@ const kflow_bytes *kflow_show_change(kflow_call *call)
 	return kf_call_ask_bytes(call, "show-change", json_object());
 }
 
+json_t *kflow_patches(kflow_call *call)
+{
+	return kf_call_ask_json(call, "patches", json_object());
+}
+
+const kflow_bytes *kflow_other_mails(kflow_call *call)
+{
+	return kf_call_ask_bytes(call, "other-mails", json_object());
+}
+
 static bool edit(kflow_call *call, const char *service, const char *path, uint32_t mode,
 		 const void *data, size_t size)
 {

@@ -181,11 +181,33 @@ bool kf_letter_take(kf_letter *letter, kf_mime *mime, kf_series *series, GError 
 		kf_patch *patch = g_steal_pointer(&letter->patches->pdata[i]);
 
 		kf_patch_set_string(&patch->file_name, letter->file_name);
+		kf_patch_set(&patch->info.headers, letter->mail.headers);
 		note_doubts(patch, series);
 		g_ptr_array_add(series->patches, patch);
 	}
 	g_ptr_array_set_size(letter->patches, 0);
+	letter->is_taken = true;
 	if (!series->base_commit)
 		series->base_commit = g_strdup(letter->base_commit);
 	return true;
+}
+
+void kf_letter_keep(const kf_letter *letter, kf_series *series)
+{
+	GString *mbox = series->other_mails;
+
+	if (!letter->is_mail || letter->is_taken)
+		return;
+	g_string_append(mbox, "From mboxrd@z Thu Jan  1 00:00:00 1970\n");
+	for (kf_span rest = letter->mail.whole; rest.size;) {
+		kf_span line = kf_span_take(&rest), unquoted = line;
+
+		while (kf_span_skip(&unquoted, ">"))
+			;
+		if (!letter->mail.is_escaped && kf_span_starts(unquoted, "From "))
+			g_string_append_c(mbox, '>');
+		kf_span_append(mbox, line);
+		g_string_append_c(mbox, '\n');
+	}
+	g_string_append_c(mbox, '\n');
 }

@@ -23,6 +23,8 @@ typedef struct {
 	bool is_damaged;   /* it has a diff, but that cannot be read */
 	bool is_submitted; /* its body has a patch's own Subject line */
 	char *base_commit;
+
+	bool is_taken;
 } kf_letter;
 
 GPtrArray *kf_letter_array_new(void);
@@ -34,6 +36,8 @@ bool kf_letters_add(GPtrArray *letters, const char *file_name, GBytes *saved, kf
 bool kf_letter_open(kf_letter *letter, kf_mime *mime);
 /* Moves its patches to the end of SERIES, or fails with its problem. */
 bool kf_letter_take(kf_letter *letter, kf_mime *mime, kf_series *series, GError **error);
+/* Keeps a mail that was not taken among the series' other mails. */
+void kf_letter_keep(const kf_letter *letter, kf_series *series);
 
 static inline bool kf_letter_is_cover(const kf_letter *letter)
 {

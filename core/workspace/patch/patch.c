@@ -11,7 +11,7 @@ kf_patch *kf_patch_new(GBytes *text, GError **error)
 
 	kf_patch *patch = g_new(kf_patch, 1);
 	*patch = (kf_patch){
-		.info = { g_strdup(""), g_strdup(""), g_strdup(""), g_strdup("") },
+		.info = { g_strdup(""), g_strdup(""), g_strdup(""), g_strdup(""), g_strdup("") },
 		.file_name = g_strdup(""),
 		.text = g_bytes_ref(text),
 		.diff = diff,
@@ -28,6 +28,7 @@ void kf_patch_free(kf_patch *patch)
 	g_free(patch->info.date);
 	g_free(patch->info.subject);
 	g_free(patch->info.message);
+	g_free(patch->info.headers);
 	g_free(patch->file_name);
 	kf_diff_free(patch->diff);
 	g_bytes_unref(patch->text);
@@ -67,6 +68,7 @@ kf_series *kf_series_new(const char *name)
 	series->name = g_strdup(name);
 	series->patches = kf_patch_array_new();
 	series->notes = g_ptr_array_new_with_free_func(g_free);
+	series->other_mails = g_string_new(NULL);
 	return series;
 }
 
@@ -77,6 +79,7 @@ void kf_series_free(kf_series *series)
 	g_free(series->name);
 	g_ptr_array_unref(series->patches);
 	g_ptr_array_unref(series->notes);
+	g_string_free(series->other_mails, TRUE);
 	g_free(series->base_commit);
 	g_free(series->wanted);
 	g_free(series);

@@ -30,6 +30,7 @@ struct kf_series {
 	char *name;
 	GPtrArray *patches;
 	GPtrArray *notes;
+	GString *other_mails; /* those of its input that gave no patch, as an mboxrd */
 	char *base_commit;
 	char *wanted; /* the Message-ID that the user gave, or NULL */
 };

@@ -1,4 +1,4 @@
-/* A series as it is stored: a line of JSON, and then the text of each patch. */
+/* A series as it is stored: a line of JSON, the text of each patch, and the other mails. */
 #include "base/json.h"
 #include "base/util.h"
 #include "workspace/patch/patch.h"
@@ -9,8 +9,8 @@ static json_t *describe_patch(const kf_patch *patch)
 {
 	const kf_patch_info *info = &patch->info;
 
-	return json_pack("{ss ss ss ss ss si sb sI}", "author", info->author, "date", info->date,
-			 "subject", info->subject, "message", info->message, "file",
+	return json_pack("{ss ss ss ss ss ss si sb sI}", "author", info->author, "date", info->date,
+			 "subject", info->subject, "message", info->message, "headers", info->headers, "file",
 			 patch->file_name, "level", patch->level, "reversed", patch->from == KF_NEW,
 			 "size", (json_int_t)g_bytes_get_size(patch->text));
 }
@@ -32,6 +32,7 @@ GBytes *kf_series_save(const kf_series *series)
 
 	kf_each(const kf_patch, patch, series->patches)
 		kf_span_append(saved, kf_span_of(patch->text));
+	g_string_append_len(saved, series->other_mails->str, series->other_mails->len);
 	return g_string_free_to_bytes(saved);
 }
 
@@ -47,6 +48,7 @@ static bool load_patch(kf_series *series, const json_t *entry, kf_span *texts, G
 	kf_patch_set_string(&patch->info.date, kf_json_string(entry, "date"));
 	kf_patch_set_string(&patch->info.subject, kf_json_string(entry, "subject"));
 	kf_patch_set_string(&patch->info.message, kf_json_string(entry, "message"));
+	kf_patch_set_string(&patch->info.headers, kf_json_string(entry, "headers"));
 	kf_patch_set_string(&patch->file_name, kf_json_string(entry, "file"));
 	patch->level = kf_json_int(entry, "level");
 	patch->from = kf_json_bool(entry, "reversed") ? KF_NEW : KF_OLD;
@@ -76,5 +78,6 @@ kf_series *kf_series_load(GBytes *saved, GError **error)
 	kf_json_each(entry, patches)
 		if (!load_patch(series, entry, &texts, error))
 			return NULL;
+	kf_span_append(series->other_mails, texts);
 	return g_steal_pointer(&series);
 }

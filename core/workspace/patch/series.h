@@ -12,6 +12,7 @@ typedef struct {
 	char *date;    /* as it was written */
 	char *subject; /* without "[PATCH v2 1/3]" */
 	char *message; /* what follows the subject, down to the "---" line */
+	char *headers; /* of its mail, undecoded */
 } kf_patch_info;
 
 /* PATH is a file, a folder, "-" for standard input, a URL or a Message-ID. */

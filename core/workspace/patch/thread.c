@@ -277,5 +277,7 @@ bool kf_thread_choose(const GPtrArray *letters, kf_mime *mime, kf_series *series
 	if (!take_postings(meant, mime, series, error))
 		return false;
 	note_skipped(&left, series);
+	kf_each(const kf_letter, letter, letters)
+		kf_letter_keep(letter, series);
 	return true;
 }

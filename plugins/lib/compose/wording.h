@@ -5,11 +5,11 @@
 #include <stdbool.h>
 
 /* One line that begins with the subsystem of PATH. FALLBACK serves if DRAFT says nothing. */
-char *make_subject(const char *draft, const char *fallback, const char *path);
+char *kf_compose_subject(const char *draft, const char *fallback, const char *path);
 /* Wrapped lines, none of which git or a mail reader takes for more than text. May be "". */
-char *make_body(const char *draft);
+char *kf_compose_body(const char *draft);
 
 /* Replaces each match in *TEXT. */
-void replace(char **text, const char *pattern, const char *replacement);
+void kf_compose_replace(char **text, const char *pattern, const char *replacement);
 /* A copy without control characters, but for tabs and newlines, and without tags. */
-char *plain_text(const char *draft);
+char *kf_compose_plain(const char *draft);

@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "wording.h"
+#include "lib/compose/wording.h"
 
 #define WIDTH 72
 
@@ -12,7 +12,7 @@
 static const char special_line[] = "(?im)^(?=---|diff -|Index: |>?From |From:|Subject:|Date:|"
 				   "\\[PATCH|.{0,40}(?:-- ?>8|8< ?--)|" TAG ")";
 
-void replace(char **text, const char *pattern, const char *replacement)
+void kf_compose_replace(char **text, const char *pattern, const char *replacement)
 {
 	g_autoptr(GRegex) regex = g_regex_new(pattern, 0, 0, NULL);
 	char *replaced = g_regex_replace(regex, *text, -1, 0, replacement, 0, NULL);
@@ -23,14 +23,14 @@ void replace(char **text, const char *pattern, const char *replacement)
 	}
 }
 
-char *plain_text(const char *draft)
+char *kf_compose_plain(const char *draft)
 {
 	char *text = g_strdup(draft);
 
-	replace(&text, "\\r\\n?|[\\x{85}\\x{2028}\\x{2029}]", "\n");
-	replace(&text, "(?![\\t\\n])[\\p{Cc}\\p{Cf}]", "");
-	replace(&text, "(?im)^[ \\t>*-]*" TAG ".*\\n?", "");
-	replace(&text, "(?i)\\b[a-z]+(?:-[a-z]+){0,4}-by:(?:[^<\\n]{0,80}<[^>\\n]*>|.*)", "");
+	kf_compose_replace(&text, "\\r\\n?|[\\x{85}\\x{2028}\\x{2029}]", "\n");
+	kf_compose_replace(&text, "(?![\\t\\n])[\\p{Cc}\\p{Cf}]", "");
+	kf_compose_replace(&text, "(?im)^[ \\t>*-]*" TAG ".*\\n?", "");
+	kf_compose_replace(&text, "(?i)\\b[a-z]+(?:-[a-z]+){0,4}-by:(?:[^<\\n]{0,80}<[^>\\n]*>|.*)", "");
 	return text;
 }
 
@@ -100,12 +100,12 @@ static char *fill(const char *text)
 	return g_string_free(out, FALSE);
 }
 
-char *make_body(const char *draft)
+char *kf_compose_body(const char *draft)
 {
-	g_autofree char *text = plain_text(draft);
+	g_autofree char *text = kf_compose_plain(draft);
 	char *body = fill(g_strchug(text));
 
-	replace(&body, "\\A\\n+|(?<=\\n)\\n+\\z|(?<=\\n\\n)\\n+", "");
-	replace(&body, special_line, " ");
+	kf_compose_replace(&body, "\\A\\n+|(?<=\\n)\\n+\\z|(?<=\\n\\n)\\n+", "");
+	kf_compose_replace(&body, special_line, " ");
 	return body;
 }

@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "wording.h"
+#include "lib/compose/wording.h"
 
 #define LONGEST_SUBJECT 100
 
@@ -79,18 +79,18 @@ static bool has_fitting_prefix(const char *subject, const char *prefix, const ch
 
 static char *first_line(const char *draft)
 {
-	char *line = plain_text(draft);
+	char *line = kf_compose_plain(draft);
 
-	replace(&line, "(?s)\\A\\s+|(?<=\\S)[ \\t]*\\n.*", "");
-	replace(&line, "\\s+", " ");
-	replace(&line, "(?i)^(?:subject:|re:|\\[[^]]*\\]|[ #*`\"])+|[ .*]+$", "");
-	replace(&line, "(?i)^(?:bug)?fix(?:\\([^)]*\\))?: ", "");
+	kf_compose_replace(&line, "(?s)\\A\\s+|(?<=\\S)[ \\t]*\\n.*", "");
+	kf_compose_replace(&line, "\\s+", " ");
+	kf_compose_replace(&line, "(?i)^(?:subject:|re:|\\[[^]]*\\]|[ #*`\"])+|[ .*]+$", "");
+	kf_compose_replace(&line, "(?i)^(?:bug)?fix(?:\\([^)]*\\))?: ", "");
 	/* A mail reader would decode it. */
-	replace(&line, "=\\?", "= ?");
+	kf_compose_replace(&line, "=\\?", "= ?");
 	return line;
 }
 
-char *make_subject(const char *draft, const char *fallback, const char *path)
+char *kf_compose_subject(const char *draft, const char *fallback, const char *path)
 {
 	g_autofree char *prefix = prefix_for(path);
 	g_autofree char *own = first_line(draft);
@@ -101,7 +101,7 @@ char *make_subject(const char *draft, const char *fallback, const char *path)
 
 	if (g_utf8_strlen(subject, -1) > LONGEST_SUBJECT) {
 		*g_utf8_offset_to_pointer(subject, LONGEST_SUBJECT) = '\0';
-		replace(&subject, "(?<=.{50}) \\S*$", "");
+		kf_compose_replace(&subject, "(?<=.{50}) \\S*$", "");
 	}
 	return subject;
 }

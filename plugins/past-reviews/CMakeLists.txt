@@ -1,0 +1,1 @@
+kf_plugin(kf_series kf_memory kf_taxonomy m)

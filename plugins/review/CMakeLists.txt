@@ -1,0 +1,1 @@
+kf_plugin(kf_series kf_c kf_tree)

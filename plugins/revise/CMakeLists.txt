@@ -1,0 +1,1 @@
+kf_plugin(kf_series kf_compose PkgConfig::git2)
