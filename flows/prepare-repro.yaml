@@ -1,5 +1,5 @@
 name: prepare-repro
-description: Check a config against a crash report, and compile the reproducer. Part of test-patch and repair.
+description: Check a config against a crash report, and compile the reproducer. Part of test-patch, repair and reproduce.
 
 inputs:
   Side: {type: string, choices: [base, start], doc: The unpatched kernel}
@@ -15,8 +15,9 @@ inputs:
   Memory: {type: int, optional: true}
   Cpus: int
   Cmdline: {type: string, optional: true}
+  Devices: {type: "[string]", optional: true}
 
-outputs: [Setup, TargetArch, Compiler, EnableConfigs, UnpatchedSanitizers, Verdict, Details]
+outputs: [Setup, TargetArch, Compiler, EnableConfigs, ConfigFile, UnpatchedSanitizers, Verdict, Details]
 
 steps:
   - action: repro-plan
@@ -40,6 +41,8 @@ steps:
   - set:
       Setup:
         TargetArch: "{{TargetArch}}"
+        ReproArch: "{{ReproArch}}"
+        Compile: "{{Compile}}"
         ReproLayer: "{{ReproLayer}}"
         SupervisorLayer: "{{SupervisorLayer}}"
         ReproTime: "{{ReproTime}}"
@@ -48,3 +51,4 @@ steps:
         Memory: "{{Memory}}"
         Cpus: "{{Cpus}}"
         Cmdline: "{{Cmdline}}"
+        Devices: "{{Devices}}"

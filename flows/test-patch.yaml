@@ -14,6 +14,7 @@ inputs:
   Memory: {type: int, optional: true, doc: "The VM's memory in MiB; by default it follows from the kernel's size"}
   Cpus: {type: int, default: 2, doc: The VM's processors}
   Cmdline: {type: string, optional: true, doc: More for the kernel's command line}
+  Devices: {type: "[string]", optional: true, doc: "Emulated devices, such as usb or hda-sound"}
 
 outputs:
   Verdict:

@@ -1,4 +1,4 @@
-kf_plugin(kf_arch kf_crash kf_plugin_build kf_symbols)
+kf_plugin(kf_arch kf_attempt kf_crash kf_plugin_build)
 
 # plan.c includes the supervisor as text, since a run compiles it for its own guest. Compiling it
 # here too only checks it.

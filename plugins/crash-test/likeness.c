@@ -1,37 +1,12 @@
 #include "likeness.h"
 
-#include "lib/crash/crash.h"
+#include "lib/crash/match.h"
 
 static kf_crash *parse(const json_t *crash)
 {
 	const char *report = text_of(crash, "Report");
 
 	return kf_crash_parse(report, strlen(report));
-}
-
-/* Whether FUNCTION was inlined into the one that CRASH blames. */
-static bool has_inlined(const kf_crash *crash, const char *function)
-{
-	bool found = false;
-
-	for (unsigned i = 0; i < crash->frames->len; i++) {
-		const kf_frame *frame = crash->frames->pdata[i];
-
-		if (frame->inlined)
-			found |= g_str_equal(frame->function, function);
-		else if (g_str_equal(frame->function, crash->function))
-			return found;
-		else
-			found = false;
-	}
-	return false;
-}
-
-/* Titles skip inlined frames, so another compiler or a patch can move a crash to the caller. */
-static bool differ_by_inlining(const kf_crash *a, const kf_crash *b)
-{
-	return a->function && b->function && g_str_equal(a->type, b->type) &&
-	       (has_inlined(a, b->function) || has_inlined(b, a->function));
 }
 
 static bool mentions(const char *text, const char *words)
@@ -47,8 +22,7 @@ bool is_reported(const json_t *crash, const char *report)
 	g_autoptr(kf_crash) seen = parse(crash);
 	g_autoptr(kf_crash) expected = kf_crash_read(report, strlen(report), NULL);
 
-	if (seen && expected &&
-	    (kf_crash_same_bug(seen, expected) || differ_by_inlining(seen, expected)))
+	if (seen && expected && kf_crash_compare(seen, expected, NULL) >= KF_MATCH_SAME_BUG)
 		return true;
 	if (expected && !expected->corruption)
 		return false;
@@ -63,6 +37,5 @@ bool is_same_crash(const json_t *a, const json_t *b)
 
 	g_autoptr(kf_crash) one = parse(a);
 	g_autoptr(kf_crash) other = parse(b);
-	return one && other && g_str_equal(one->type, other->type) &&
-	       (kf_crash_same_bug(one, other) || differ_by_inlining(one, other));
+	return one && other && kf_crash_compare(one, other, NULL) == KF_MATCH_EXACT;
 }

@@ -45,16 +45,12 @@ static json_t *lack_compiler(kflow_call *call, const arch *target)
 			  target->name, target->triples[0]);
 }
 
-/* Takes COMPILER. */
-static json_t *compile(kflow_call *call, json_t *compiler, const char *source, const char *log)
+static json_t *compile(kflow_call *call, json_t *command, const char *source, const char *log)
 {
-	json_t *program = json_array_get(compiler, 0);
-
-	for (const char *const *word = arguments; *word; word++)
-		json_array_append_new(compiler, json_string(*word));
+	json_t *program = json_array_get(command, 0);
 
 	g_autoptr(json_t) request =
-		json_pack("{s:o, s:[O], s:s, s:s, s:s, s:{s:s}, s:s*}", "Command", compiler,
+		json_pack("{s:O, s:[O], s:s, s:s, s:s, s:{s:s}, s:s*}", "Command", command,
 			  "Programs", program, "Side", "none", "Folder", "/out", "Key",
 			  "reproducer", "Files", "repro.c", source, "Log", log);
 	return run_command(call, request);
@@ -75,27 +71,29 @@ static json_t *run(kflow_call *call, const json_t *args)
 	if (strlen(source) > SOURCE_SIZE_LIMIT)
 		return kflow_mistake(call, "ReproC is larger than %d MiB", SOURCE_SIZE_LIMIT >> 20);
 
-	g_autoptr(json_t) compiler = find_compiler(call, target);
-	if (!compiler)
+	g_autoptr(json_t) command = find_compiler(call, target);
+	if (!command)
 		return lack_compiler(call, target);
+	for (const char *const *word = arguments; *word; word++)
+		json_array_append_new(command, json_string(*word));
 
-	g_autoptr(json_t) reply = compile(call, json_copy(compiler), source, "repro.log");
+	g_autoptr(json_t) reply = compile(call, command, source, "repro.log");
 	if (!reply)
 		return NULL;
 	if (!succeeded(reply)) {
 		/* The reproducer is to blame only if the simplest program compiles. */
-		g_autoptr(json_t) trial = compile(call, json_copy(compiler),
-						  "#include <errno.h>\nint main(void) {}\n", NULL);
+		g_autoptr(json_t) trial =
+			compile(call, command, "#include <errno.h>\nint main(void) {}\n", NULL);
 		if (!succeeded(trial))
 			return trial ? lack_compiler(call, target) : NULL;
 	}
 
 	bool built = succeeded(reply);
 	g_auto(kf_diagnostics) found = diagnostics_in(reply);
-	return json_pack("{s:b, s:s, s:s, s:s, s:s}", "Built", built, "Errors", found.errors,
+	return json_pack("{s:b, s:s, s:s, s:s, s:s, s:O}", "Built", built, "Errors", found.errors,
 			 "ReproArch", target->name, "Layer",
 			 built ? kflow_string(reply, "Layer", "") : "", "Program",
-			 built ? PROGRAM : "");
+			 built ? PROGRAM : "", "Compile", command);
 }
 
 const kflow_tool repro_tool = {
@@ -112,7 +110,9 @@ const kflow_tool repro_tool = {
 		KFLOW_FIELD("Errors", KFLOW_STRING, "Why not"),
 		KFLOW_FIELD("ReproArch", KFLOW_STRING, "The architecture, by Go's name"),
 		KFLOW_FIELD("Layer", KFLOW_STRING, "The sandbox layer that holds the program"),
-		KFLOW_FIELD("Program", KFLOW_STRING, "Its path in the layer")),
+		KFLOW_FIELD("Program", KFLOW_STRING, "Its path in the layer"),
+		KFLOW_FIELD("Compile", KFLOW_STRING | KFLOW_LIST,
+			    "The command, which makes /in/repro.c into ./repro")),
 	.run = run,
 	.flags = KFLOW_TOOL_READ_ONLY,
 };

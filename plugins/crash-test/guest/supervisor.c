@@ -1,10 +1,10 @@
 /*
- * Runs a reproducer inside a VM: supervisor PROGRAM SECONDS PATIENCE
+ * Runs a reproducer inside a VM: supervisor PROGRAM SECONDS PATIENCE wary|trusting
  *
  * It starts PROGRAM again whenever that and all its children have ended, but not in the last
  * quarter of SECONDS, when timers that each run would put off get to fire. Then it kills all
  * processes. One that is left after PATIENCE seconds is stuck in the kernel, whether or not the
- * kernel says so. run.c reads the last line of output.
+ * kernel says so. lib/attempt reads the first and last lines of output.
  */
 #undef _GNU_SOURCE
 #define _GNU_SOURCE
@@ -17,10 +17,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
+#include <termios.h>
 #include <time.h>
 #include <unistd.h>
+
+#define DISCIPLINE_NULL 27 /* N_NULL, which refuses to read and write */
 
 static sigset_t child_signal;
 static pid_t first_run;
@@ -34,10 +38,11 @@ static double now(void)
 	return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
-/* Writes to each file that matches. A kernel may have none. */
-static void put(const char *pattern, char value)
+/* Writes to each file that matches, and returns whether any took it. A kernel may have none. */
+static bool put(const char *pattern, char value)
 {
 	glob_t found = { 0 };
+	bool taken = false;
 
 	glob(pattern, 0, NULL, &found);
 	for (size_t i = 0; i < found.gl_pathc; i++) {
@@ -45,9 +50,23 @@ static void put(const char *pattern, char value)
 
 		if (write(fd, &value, 1) < 0)
 			perror(found.gl_pathv[i]);
+		else
+			taken = true;
 		close(fd);
 	}
 	globfree(&found);
+	return taken;
+}
+
+/* The kernel's own messages do not pass through the terminal. Closing it would undo this. */
+static void mute_console(void)
+{
+	int fd = open("/dev/console", O_RDWR | O_NOCTTY | O_CLOEXEC);
+	struct termios mode;
+
+	/* A raw one is kflow's link to the host, in a VM that has no other. */
+	if (tcgetattr(fd, &mode) == 0 && (mode.c_oflag & OPOST))
+		ioctl(fd, TIOCSETD, &(int){ DISCIPLINE_NULL });
 }
 
 /* Returns 0 or an errno. */
@@ -122,7 +141,7 @@ static int finish(const char *outcome, unsigned runs, int status)
 
 int main(int argc, char **argv)
 {
-	if (argc != 4)
+	if (argc != 5)
 		return 2;
 
 	sigaddset(&child_signal, SIGCHLD);
@@ -130,7 +149,13 @@ int main(int argc, char **argv)
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	sched_setscheduler(0, SCHED_FIFO | SCHED_RESET_ON_FORK, &(struct sched_param){ 1 });
 	/* A looping program would bury the first report. A warning at boot has done no harm. */
-	put("/sys/module/kernel/parameters/panic_on_warn", '1');
+	bool warnings_are_fatal = put("/sys/module/kernel/parameters/panic_on_warn", '1');
+
+	if (strcmp(argv[4], "wary") == 0) {
+		mute_console();
+		if (warnings_are_fatal)
+			dprintf(STDOUT_FILENO, "supervisor: warnings are fatal\n");
+	}
 
 	int cause = start(argv[1], &first_run);
 	if (cause) {

@@ -66,5 +66,7 @@ typedef struct {
  * kf_crash_parse() does. Unless FACTS is NULL it is always set, with a crash or without.
  */
 kf_crash *kf_crash_read(const char *text, size_t size, kf_crash_facts **facts);
+/* The text that it reads, as UTF-8: a mail's body and attachments, or else TEXT. */
+char *kf_crash_decode(const char *text, size_t size);
 void kf_crash_facts_free(kf_crash_facts *facts);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(kf_crash_facts, kf_crash_facts_free)

@@ -163,6 +163,16 @@ static GByteArray *decode_mail(const char *text, size_t size)
 	return body;
 }
 
+char *kf_crash_decode(const char *text, size_t size)
+{
+	const char *header = find_header(text, size);
+	g_autoptr(GByteArray) body = header ? decode_mail(header, text + size - header) : NULL;
+
+	if (body && body->len)
+		return g_utf8_make_valid((const char *)body->data, body->len);
+	return g_utf8_make_valid(text, (gssize)size);
+}
+
 kf_crash *kf_crash_read(const char *text, size_t size, kf_crash_facts **facts)
 {
 	const char *header = find_header(text, size);

@@ -1,0 +1,1 @@
+kf_library(kf_attempt kf_crash kf_symbols)

@@ -1,0 +1,1 @@
+kf_library(kf_locate kf_c kf_search)
