@@ -99,6 +99,15 @@ static char *folder_of(const kf_plugin *plugin)
 	return g_build_filename("plugins", plugin->name, NULL);
 }
 
+bool kf_grants_cache_holds(const kf_plugin *plugin, const char *path)
+{
+	g_autofree char *own = folder_of(plugin);
+	g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
+
+	g_ptr_array_add(folders, kf_home_path(KF_HOME_CACHE, own));
+	return plugin->needs & KFLOW_NEEDS_CACHE && kf_grants_cover(folders, path);
+}
+
 char **kf_grants_for(const kf_call *call, const GPtrArray *inputs, GError **error)
 {
 	const kf_plugin *plugin = call->tool->plugin;

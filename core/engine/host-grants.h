@@ -10,3 +10,5 @@ bool kf_grants_cover(const GPtrArray *inputs, const char *path);
 
 /* What the call's plugin may open, as options for its worker. Makes the plugin's own folders. */
 char **kf_grants_for(const kf_call *call, const GPtrArray *inputs, GError **error);
+/* Whether PATH, once its links are followed, lies in the plugin's cache folder. */
+bool kf_grants_cache_holds(const kf_plugin *plugin, const char *path);

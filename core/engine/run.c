@@ -322,7 +322,7 @@ kf_run *kf_run_fork(const kf_engine *engine, const json_t *earlier, gint64 seq, 
  * Opening early pins the commit, and tells of a patch that does not apply before a model is paid.
  * With no change named, having no repository only matters once a tool asks for it.
  */
-static bool open_workspace(kf_run *run, GError **error)
+bool kf_run_open_workspace(kf_run *run, GError **error)
 {
 	if (!(run->flow->needs & (KFLOW_NEEDS_READ | KFLOW_NEEDS_EDIT)))
 		return true;
@@ -336,7 +336,7 @@ static bool run_root(void *data, GError **error)
 	kf_scope top = { .run = run, .workspace = run->workspace };
 
 	if (!kf_spans_count(run->engine.store, number_of(run), &run->span_count, error) ||
-	    !open_workspace(run, error))
+	    !(run->flow->checks_out || kf_run_open_workspace(run, error)))
 		return false;
 
 	json_t *outputs = kf_run_called_flow(&top, NULL, run->flow,

@@ -31,6 +31,7 @@ typedef struct {
 	json_t *span; /* the row of the enclosing span, or NULL at the top */
 	json_t *variables;
 	kf_workspace *workspace;
+	const json_t *roles; /* those that a calling flow has put in the place of others; or NULL */
 } kf_scope;
 
 #define KF_ERRORS(CODE) (1u << (CODE))
@@ -74,6 +75,8 @@ void kf_run_note(kf_run *run, const char *format, ...) G_GNUC_PRINTF(2, 3);
 kf_run *kf_run_new(const kf_engine *engine, kf_flow *flow);
 /* Stores and locks it. */
 bool kf_run_store(kf_run *run, const char *id, GError **error);
+/* Opens the workspace before a tool asks for it, where that is of use. */
+bool kf_run_open_workspace(kf_run *run, GError **error);
 /* Starts its clock. OBSERVER may be NULL. */
 void kf_run_begin(kf_run *run, const kf_run_observer *observer);
 /* Stores how it has ended. FAILURE may be NULL. */
@@ -90,13 +93,18 @@ double kf_budget_cost(const kf_run *run, const char *model, const json_t *usage)
 /* Adds the time since the last call, and SPAN's tokens and cost, to the run's row. */
 void kf_budget_charge(kf_run *run, const json_t *span);
 
-/* steps.c */
-bool kf_run_steps(kf_scope *scope, const GPtrArray *steps, GError **error);
-/* The same as the body of a span. */
-bool kf_steps_body(kf_scope *scope, void *steps, GError **error);
+/* call.c */
 /* Runs FLOW in a span, whose key is that of STEP, or the root's if there is none. */
 json_t *kf_run_called_flow(const kf_scope *scope, const kf_step *step, const kf_flow *flow,
 			   const json_t *inputs, GError **error);
+/* NULL if the role has no model here. */
+kf_role *kf_scope_role(const kf_scope *scope, const char *name);
+
+/* steps.c */
+void kf_store_results(kf_scope *scope, const kf_step *step, const json_t *results);
+bool kf_run_steps(kf_scope *scope, const GPtrArray *steps, GError **error);
+/* The same as the body of a span. */
+bool kf_steps_body(kf_scope *scope, void *steps, GError **error);
 /* A count or limit, which must not be below MINIMUM. */
 bool kf_step_count(const kf_scope *scope, const kf_step *step, const kf_value *value,
 		   json_int_t minimum, size_t *count, GError **error);
@@ -107,5 +115,6 @@ typedef bool kf_step_runner(kf_scope *scope, const kf_step *step, GError **error
 /* Runs INSIDE in a transparent span of the step's. */
 bool kf_run_in_span(kf_scope *scope, const kf_step *step, const char *type, const json_t *args,
 		    kf_step_runner *inside, GError **error);
+kf_step_runner kf_run_call, kf_run_checkout;                       /* call.c */
 kf_step_runner kf_run_if, kf_run_loop, kf_run_try;                 /* control.c */
 kf_step_runner kf_run_foreach, kf_run_parallel, kf_run_candidates; /* branches.c */

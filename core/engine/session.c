@@ -192,6 +192,7 @@ static json_t *run_flow(const kf_scope *scope, const struct call *call, GError *
 	if (!prepare_models(call->session, call->flow, error) ||
 	    (call->workspace && !kf_workspace_open(fork, error)))
 		return NULL;
+	kf_workspace_hold(fork);
 	inner.workspace = fork;
 	return kf_run_called_flow(&inner, &(kf_step){ .key = "flow" }, call->flow, inputs, error);
 }

@@ -2,7 +2,7 @@
 #include "engine/agent/agent.h"
 #include "engine/scope.h"
 
-static void store_results(kf_scope *scope, const kf_step *step, const json_t *results)
+void kf_store_results(kf_scope *scope, const kf_step *step, const json_t *results)
 {
 	/* A result that is left out must not show the value of an earlier round. */
 	kf_json_each_member(variable, step->stores)
@@ -44,69 +44,7 @@ static bool run_action(kf_scope *scope, const kf_step *step, GError **error)
 
 	if (!kf_span_run(scope, &spec, &span, error))
 		return kf_fail_in(error, "%s", step->name);
-	store_results(scope, step, json_object_get(span, "results"));
-	return true;
-}
-
-static json_t *outputs_of(const kf_flow *flow, const json_t *variables)
-{
-	json_t *outputs = json_object();
-
-	kf_json_each_member(type, json_object_get(flow->outputs, "properties")) {
-		json_t *value = json_object_get(variables, kf_json_key(type));
-
-		if (!value || json_is_null(value))
-			value = json_object_get(type, "default");
-		json_object_set_new(outputs, kf_json_key(type),
-				    json_incref(value) ?: kf_schema_zero(type));
-	}
-	return outputs;
-}
-
-static bool run_flow_body(kf_scope *scope, void *data, GError **error)
-{
-	const kf_flow *flow = data;
-	g_autoptr(json_t) variables =
-		kf_schema_conform(flow->inputs, json_object_get(scope->span, "args"), error);
-	kf_scope inner = *scope;
-
-	inner.variables = variables;
-	if (!variables || !kf_run_steps(&inner, flow->steps, error))
-		return false;
-	kf_span_set(scope, "results", outputs_of(flow, variables));
-	return true;
-}
-
-json_t *kf_run_called_flow(const kf_scope *scope, const kf_step *step, const kf_flow *flow,
-			   const json_t *inputs, GError **error)
-{
-	g_autoptr(json_t) columns = json_pack("{s:O}", "args", inputs);
-	g_autoptr(json_t) span = NULL;
-	kf_span_spec spec = {
-		.key = step ? step->key : NULL,
-		.type = "flow",
-		.name = flow->name,
-		.columns = columns,
-		.timeout = step ? step->timeout : 0,
-		.body = run_flow_body,
-		.data = (void *)flow,
-	};
-
-	return kf_span_run(scope, &spec, &span, error)
-		       ? json_incref(json_object_get(span, "results"))
-		       : NULL;
-}
-
-static bool run_call(kf_scope *scope, const kf_step *step, GError **error)
-{
-	const kf_flow *flow = step->callee.flow;
-	g_autoptr(json_t) inputs =
-		kf_value_get_fields(step->callee.arguments, flow->inputs, scope->variables);
-	g_autoptr(json_t) outputs = kf_run_called_flow(scope, step, flow, inputs, error);
-
-	if (!outputs)
-		return kf_fail_in(error, "%s", flow->name);
-	store_results(scope, step, outputs);
+	kf_store_results(scope, step, json_object_get(span, "results"));
 	return true;
 }
 
@@ -114,12 +52,12 @@ static bool run_agent(kf_scope *scope, const kf_step *step, GError **error)
 {
 	if (step->rehearsed)
 		return kf_agent_rehearse(scope, step, error);
-	if (!kf_roles_get(scope->run->roles, step->agent->role))
+	if (!kf_scope_role(scope, step->agent->role))
 		return kf_run_steps(scope, step->other, error);
 
 	g_autoptr(json_t) results = kf_agent_run(scope, step, step->key, error);
 	if (results)
-		store_results(scope, step, results);
+		kf_store_results(scope, step, results);
 	return results;
 }
 
@@ -145,7 +83,8 @@ bool kf_run_steps(kf_scope *scope, const GPtrArray *steps, GError **error)
 {
 	static kf_step_runner *const runners[] = {
 		[KF_STEP_ACTION] = run_action,
-		[KF_STEP_FLOW] = run_call,
+		[KF_STEP_FLOW] = kf_run_call,
+		[KF_STEP_CHECKOUT] = kf_run_checkout,
 		[KF_STEP_AGENT] = run_agent,
 		[KF_STEP_SET] = run_set,
 		[KF_STEP_FAIL] = run_fail,

@@ -70,10 +70,8 @@ static void load_prompts(kf_block *block, const kf_node *node, kf_agent *agent,
 		kf_load_required(block, node, "prompt", "give the agent a prompt or a prompt_file");
 }
 
-static const char *load_role(kf_block *block, const kf_node *node, const char *fallback,
-			     bool needed)
+const char *kf_load_role(kf_block *block, const kf_node *model, const char *fallback, bool needed)
 {
-	const kf_node *model = kf_node_get(node, "model");
 	const char *role = kf_node_text(model, block->mistakes) ?: fallback;
 	json_t *roles = block->loader->root->roles;
 
@@ -220,7 +218,7 @@ static kf_agent *load_core(kf_block *block, const kf_node *node, const char *rol
 	const kf_node *results = kf_node_get(node, "results");
 	kf_agent *agent = kf_arena_new0(block->arena, kf_agent);
 
-	agent->role = load_role(block, node, role, needed);
+	agent->role = kf_load_role(block, kf_node_get(node, "model"), role, needed);
 	agent->max_turns = kf_load_count(block, kf_node_get(node, "max_turns"), DEFAULT_MAX_TURNS);
 	load_prompts(block, node, agent, prompt);
 	load_tools(block, node, agent, needed);

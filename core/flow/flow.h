@@ -51,6 +51,7 @@ const kf_agent_tool *kf_agent_find_tool(const kf_agent *agent, const char *name)
 typedef enum {
 	KF_STEP_ACTION,
 	KF_STEP_FLOW,
+	KF_STEP_CHECKOUT,
 	KF_STEP_AGENT,
 	KF_STEP_SET,
 	KF_STEP_FAIL,
@@ -76,7 +77,13 @@ struct kf_step {
 	kf_agent *agent;      /* agent */
 	bool rehearsed;       /* agent: it only sets KF_REQUEST to what it would ask */
 	const json_t *stores; /* action, flow, agent: the variable that each result goes to */
-	kf_value *value;      /* set: the variables; fail: the message; else the list or count */
+	kf_value *value; /* set: the variables; fail: the message; else the list, count or commit */
+
+	bool isolated;       /* flow: it has a workspace of its own */
+	const json_t *roles; /* flow: the role that stands in for each of the callee's */
+	const char *usage;   /* flow: the variable for what it has spent */
+	kf_value *fetch;     /* checkout: the arguments for `git fetch` */
+	bool keeps_change;   /* checkout: not if the commit is the change under study */
 
 	kf_expression *condition; /* if; loop: while; candidates: pick */
 	const char *condition_text;
@@ -100,6 +107,7 @@ struct kf_flow {
 	const json_t *outputs;
 	const char *print; /* the one output that a person is shown, or NULL for all */
 	GPtrArray *steps;
+	bool checks_out; /* a step, perhaps of a callee, opens the workspace */
 
 	/* The rest is only in the flow that was loaded, and covers all that it calls. */
 	json_t *roles;   /* for each, whether the flow cannot do without a model */

@@ -70,6 +70,9 @@ typedef enum {
 kf_value *kf_load_arguments(kf_block *block, const kf_node *callee, const kf_node *with,
 			    const json_t *parameters, kf_binding binding);
 
+/* agent.c: the role that MODEL names, or FALLBACK. A run does not start without a NEEDED one. */
+const char *kf_load_role(kf_block *block, const kf_node *model, const char *fallback, bool needed);
+
 /* steps.c */
 GPtrArray *kf_load_steps(kf_block *block, const kf_node *node);
 kf_step *kf_load_step(kf_block *block, const kf_node *node);
@@ -81,5 +84,6 @@ void kf_load_stores(kf_block *block, const kf_node *node, kf_step *step, const j
 typedef void kf_step_loader(kf_block *block, const kf_node *node, const kf_node *head,
 			    kf_step *step);
 kf_step_loader kf_load_agent;                                         /* agent.c */
+kf_step_loader kf_load_call, kf_load_checkout;                        /* call.c */
 kf_step_loader kf_load_if, kf_load_loop, kf_load_try;                 /* control.c */
 kf_step_loader kf_load_foreach, kf_load_parallel, kf_load_candidates; /* branches.c */

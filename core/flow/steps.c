@@ -61,18 +61,6 @@ static void load_action(kf_block *block, const kf_node *node, const kf_node *hea
 	kf_load_stores(block, node, step, tool ? tool->results : NULL);
 }
 
-static void load_call(kf_block *block, const kf_node *node, const kf_node *head, kf_step *step)
-{
-	const kf_node *agent = kf_node_get(node, "rehearse");
-	const kf_flow *flow =
-		agent ? kf_load_rehearsal(block, head, agent) : kf_load_callee(block, head);
-
-	step->callee.flow = flow;
-	step->callee.arguments = kf_load_arguments(block, head, kf_node_get(node, "with"),
-						   flow ? flow->inputs : NULL, KF_BIND_ALL);
-	kf_load_stores(block, node, step, flow ? flow->outputs : NULL);
-}
-
 static void load_set(kf_block *block, G_GNUC_UNUSED const kf_node *node, const kf_node *head,
 		     kf_step *step)
 {
@@ -97,7 +85,10 @@ static const struct kind {
 	kf_step_loader *load;
 } kinds[] = {
 	[KF_STEP_ACTION] = { "action", NULL, "timeout with as", load_action },
-	[KF_STEP_FLOW] = { "flow", NULL, "timeout with as rehearse", load_call },
+	[KF_STEP_FLOW] = { "flow", NULL,
+			   "timeout with as rehearse isolated roles without_model usage",
+			   kf_load_call },
+	[KF_STEP_CHECKOUT] = { "checkout", "checkout", "fetch keep_change", kf_load_checkout },
 	[KF_STEP_AGENT] = { "agent", NULL,
 			    "timeout model instruction instruction_file prompt prompt_file tools "
 			    "results reply answered_by as validate max_turns judge without_model",

@@ -144,6 +144,18 @@ json_t *kf_spans_cut_short(kf_store *store, gint64 run, const char *address, GEr
 		key, error);
 }
 
+json_t *kf_spans_spent_below(kf_store *store, const json_t *span, GError **error)
+{
+	return kf_store_rows(
+		store,
+		"SELECT model, total(cost) AS cost, sum(input_tokens + ifnull(output_tokens, 0) + "
+		"  ifnull(thinking_tokens, 0)) AS tokens "
+		"FROM spans WHERE run = :run AND type = 'llm' AND model IS NOT NULL "
+		"AND address > :address || '/' AND address < :address || '0' "
+		"GROUP BY model ORDER BY min(seq)",
+		span, error);
+}
+
 bool kf_spans_copy_before(kf_store *store, gint64 from, gint64 seq, gint64 to, GError **error)
 {
 	static const char ended[] = "INSERT INTO spans (run, " START_COLUMNS ", " END_COLUMNS ") "

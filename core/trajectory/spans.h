@@ -18,6 +18,8 @@ json_t *kf_spans_cut_short(kf_store *store, gint64 run, const char *address, GEr
 /* NAME is a seq, an address, or a name that only one span has. Fails with KF_ERROR_INPUT. */
 json_t *kf_spans_find(kf_store *store, gint64 run, const char *name, GError **error);
 bool kf_spans_count(kf_store *store, gint64 run, gint64 *count, GError **error);
+/* [{"model", "tokens", "cost"}] of the model calls within SPAN, by the order of first use. */
+json_t *kf_spans_spent_below(kf_store *store, const json_t *span, GError **error);
 
 /* All spans without their long columns, each followed by its descendants. */
 json_t *kf_spans_outline(kf_store *store, gint64 run, GError **error);

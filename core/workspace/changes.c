@@ -98,7 +98,9 @@ json_t *kf_workspace_changes(kf_workspace *workspace, kflow_side from, kflow_sid
 static bool print_diff(GString *out, const kf_source *source, const kf_tree *to,
 		       const GPtrArray *changes, GError **error)
 {
-	kf_diff_options options = { .tree = to, .abbreviate = kf_repo_abbreviate, .data = source->repo };
+	kf_diff_options options = { .tree = to,
+				    .abbreviate = kf_repo_abbreviate,
+				    .data = source->repo };
 
 	return kf_diff_print(out, changes, &options, error);
 }
@@ -117,7 +119,8 @@ GBytes *kf_workspace_diff(kf_workspace *workspace, kflow_side from, kflow_side t
 	g_autoptr(GPtrArray) changes = find_changes(workspace, from, to, path, error);
 	g_autoptr(GString) out = g_string_new(NULL);
 
-	if (!changes || !print_diff(out, workspace->source, kf_workspace_tree(workspace, to, NULL), changes, error))
+	if (!changes || !print_diff(out, workspace->source, kf_workspace_tree(workspace, to, NULL),
+				    changes, error))
 		return NULL;
 	return g_string_free_to_bytes(g_steal_pointer(&out));
 }

@@ -23,14 +23,14 @@ static bool add_patch(json_t *list, const kf_source *source, const kf_patch_info
 
 	if (!kf_source_print_diff(source, from, to, diff, error))
 		return false;
-	json_array_append_new(
-		list, json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "Author",
-				kf_json_text(info->author, -1), "Date", kf_json_text(info->date, -1),
-				"Subject", kf_json_text(info->subject, -1), "Message",
-				kf_json_text(info->message, -1), "Headers",
-				kf_json_text(info->headers, -1), "Notes",
-				kf_json_text(notes.at, notes.size), "Diff",
-				kf_json_text(diff->str, diff->len)));
+	json_array_append_new(list, json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "Author",
+					      kf_json_text(info->author, -1), "Date",
+					      kf_json_text(info->date, -1), "Subject",
+					      kf_json_text(info->subject, -1), "Message",
+					      kf_json_text(info->message, -1), "Headers",
+					      kf_json_text(info->headers, -1), "Notes",
+					      kf_json_text(notes.at, notes.size), "Diff",
+					      kf_json_text(diff->str, diff->len)));
 	return true;
 }
 
@@ -42,6 +42,16 @@ static kf_span notes_of(const kf_patch *patch)
 	kf_span rest = kf_span_from(preamble, message.at + message.size - preamble.at);
 
 	return kf_span_is(kf_span_trim(kf_span_take(&rest)), "---") ? rest : (kf_span){ "", 0 };
+}
+
+/* Git names the base after the first diff, where nothing else is kept. */
+static void note_base(json_t *first, const char *base)
+{
+	const char *notes = kf_json_string(first, "Notes");
+
+	if (notes && base && !strstr(notes, "base-commit:"))
+		json_object_set_new(first, "Notes",
+				    json_sprintf("%s\nbase-commit: %s\n", notes, base));
 }
 
 static bool add_series(json_t *list, const kf_source *source, GError **error)
@@ -58,6 +68,7 @@ static bool add_series(json_t *list, const kf_source *source, GError **error)
 		    !add_patch(list, source, &patch->info, notes_of(patch), before, tree, error))
 			return false;
 	}
+	note_base(json_array_get(list, 0), kf_series_base_commit(source->series));
 	return true;
 }
 

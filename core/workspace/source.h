@@ -20,7 +20,7 @@ typedef struct {
 	/* What the user asked for. */
 	kf_source_kind kind;
 	char *folder, *rev, *patch;
-	bool folder_was_named;
+	bool folder_was_named, rev_was_named;
 	kf_series *series;
 
 	/* What that came to. It is all set at once, and then never looked up again. */

@@ -88,7 +88,7 @@ json_t *kf_workspace_save(kf_workspace *workspace, const kf_blob_store *store, G
 	char id[KF_ID_SIZE];
 
 	set_name(saved, "src", source->folder);
-	set_name(saved, "rev", source->rev);
+	set_name(saved, "rev", source->rev_was_named ? source->rev : NULL);
 	set_name(saved, "patch", source->patch);
 	if (source->series) {
 		g_autoptr(GBytes) series = kf_series_save(source->series);

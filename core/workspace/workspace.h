@@ -38,6 +38,18 @@ bool kf_workspace_open(kf_workspace *workspace, GError **error);
 void kf_workspace_free(kf_workspace *workspace);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(kf_workspace, kf_workspace_free)
 
+/*
+ * Opens it at COMMIT, an id, unless the user has chosen one. With KEEP_CHANGE it also stays if it
+ * has no patch. Fails if it is open at another. FETCH, or NULL, is what to advise after "git
+ * fetch".
+ */
+bool kf_workspace_open_at(kf_workspace *workspace, const char *commit, const char *fetch,
+			  bool keep_change, GError **error);
+/* Makes its commit count as one that the user has chosen. */
+void kf_workspace_hold(kf_workspace *workspace);
+/* A new workspace of the same repository, with no patch and no commit chosen. */
+kf_workspace *kf_workspace_beside(const kf_workspace *workspace);
+
 /* A cheap copy with edits of its own. */
 kf_workspace *kf_workspace_fork(kf_workspace *workspace);
 /* Replaces the workspace's edits with those of FORK. */

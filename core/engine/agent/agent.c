@@ -177,7 +177,7 @@ static bool converse(kf_scope *scope, void *data, GError **error)
 {
 	const kf_step *step = data;
 	const kf_agent *agent = step->agent;
-	kf_role *role = kf_roles_get(scope->run->roles, agent->role);
+	kf_role *role = kf_scope_role(scope, agent->role);
 	g_auto(dialogue) talk = { .scope = scope, .agent = agent, .last_turn = agent->max_turns };
 
 	if (!role)

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "engine/host-grants.h"
 #include "engine/service.h"
 #include "engine/services/by-hand.h"
 #include "sandbox/layer/layer.h"
@@ -37,7 +38,9 @@ static char *resolve(void *data, const char *layer, const char *path, GError **e
 		return resolve_in_layer(caller, layer, path, error);
 
 	g_autofree char *real = g_path_is_absolute(path) ? realpath(path, NULL) : NULL;
-	if (real && kf_host_is_granted(caller->host, real) &&
+	if (real &&
+	    (kf_host_is_granted(caller->host, real) ||
+	     kf_grants_cache_holds(caller->call->tool->plugin, real)) &&
 	    g_file_test(real, G_FILE_TEST_IS_REGULAR))
 		return g_steal_pointer(&real);
 	kf_fail(error, KF_ERROR_MISTAKE, "%.300s is not a file that the user gave as an input",

@@ -246,8 +246,8 @@ KFLOW_API const kflow_bytes *kflow_show_change(kflow_call *call);
 /*
  * The change as its author divided it, into at most 1,000 commits or patches, in order:
  * [{"Author", "Date", "Subject", "Message", "Headers", "Notes", "Diff"}]. Headers are those of its
- * mail, undecoded, and Notes is what stands below the "---". The diff is git's, with the lines
- * where they fell. What a patch does not have is "".
+ * mail, undecoded, and Notes is what stands below the "---", and the first has any base-commit. The
+ * diff is git's, with the lines where they fell. What a patch does not have is "".
  */
 KFLOW_API json_t *kflow_patches(kflow_call *call);
 /* The mails of --patch that gave no patch, such as a cover letter and replies, as an mboxrd. */

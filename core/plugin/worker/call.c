@@ -1,4 +1,4 @@
-/* The functions of plugin.h that need nothing from kflow. */
+/* The functions of plugin.h that need the call, and nothing from kflow. */
 #include "plugin/worker/call.h"
 
 #include <poll.h>
@@ -53,28 +53,6 @@ void kflow_release(kflow_call *call, const kflow_bytes *bytes)
 	g_mutex_lock(&call->lock);
 	g_hash_table_remove(call->loans, bytes);
 	g_mutex_unlock(&call->lock);
-}
-
-const char *kflow_string(const json_t *args, const char *name, const char *fallback)
-{
-	const char *value = kf_json_string(args, name);
-
-	return value ? value : fallback;
-}
-
-json_int_t kflow_int(const json_t *args, const char *name, json_int_t fallback)
-{
-	return json_is_integer(json_object_get(args, name)) ? kf_json_int(args, name) : fallback;
-}
-
-bool kflow_bool(const json_t *args, const char *name, bool fallback)
-{
-	return json_is_boolean(json_object_get(args, name)) ? kf_json_bool(args, name) : fallback;
-}
-
-json_t *kflow_text(const char *bytes, size_t size)
-{
-	return kf_json_text(bytes, bytes ? (gssize)size : 0);
 }
 
 bool kf_call_fail(kflow_call *call, GError *error)

@@ -10,9 +10,9 @@ static json_t *describe_patch(const kf_patch *patch)
 	const kf_patch_info *info = &patch->info;
 
 	return json_pack("{ss ss ss ss ss ss si sb sI}", "author", info->author, "date", info->date,
-			 "subject", info->subject, "message", info->message, "headers", info->headers, "file",
-			 patch->file_name, "level", patch->level, "reversed", patch->from == KF_NEW,
-			 "size", (json_int_t)g_bytes_get_size(patch->text));
+			 "subject", info->subject, "message", info->message, "headers",
+			 info->headers, "file", patch->file_name, "level", patch->level, "reversed",
+			 patch->from == KF_NEW, "size", (json_int_t)g_bytes_get_size(patch->text));
 }
 
 GBytes *kf_series_save(const kf_series *series)
