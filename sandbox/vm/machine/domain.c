@@ -5,6 +5,14 @@
 #include "sandbox/vm/hardware.h"
 #include "sandbox/vm/machine/guest.h"
 
+#define QEMU_SCHEMA "http://libvirt.org/schemas/domain/qemu/1.0"
+/*
+ * With this capability libvirt asks QEMU for each of some 350 CPU features in turn, which is half
+ * the time of a restore. Without it, it asks for all at once.
+ */
+#define QUICK_CPU_CHECK \
+	"<qemu:capabilities><qemu:del capability='cpu-unavailable-features'/></qemu:capabilities>"
+
 /* The format is markup; the arguments are escaped. */
 G_GNUC_PRINTF(2, 3) static void put(GString *xml, const char *format, ...)
 {
@@ -102,7 +110,8 @@ char *kf_domain_xml(const kf_domain *domain)
 	const kf_arch *arch = kf_arch_named(kf_json_string(domain->machine, "Arch"));
 	GString *xml = g_string_new(NULL);
 
-	put(xml, "<domain type='%s'>", kf_json_bool(domain->machine, "Kvm") ? "kvm" : "qemu");
+	put(xml, "<domain type='%s' xmlns:qemu='" QEMU_SCHEMA "'>",
+	    kf_json_bool(domain->machine, "Kvm") ? "kvm" : "qemu");
 	put_system(xml, domain, arch);
 	put(xml, "<devices>");
 	put_ports(xml, domain, arch);
@@ -110,6 +119,6 @@ char *kf_domain_xml(const kf_domain *domain)
 		put_disk(xml, domain, arch);
 	put_shares(xml, json_object_get(domain->machine, "Shares"), arch);
 	put_devices(xml, json_object_get(domain->machine, "Devices"));
-	put(xml, "</devices></domain>");
+	put(xml, "</devices>" QUICK_CPU_CHECK "</domain>");
 	return g_string_free(xml, FALSE);
 }
