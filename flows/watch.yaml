@@ -28,7 +28,6 @@ steps:
       - try:
           - action: watch-posting
           - flow: review
-            as: {Notes: null}
           - action: watch-record
       - set: {Outcome: "{{#if Error}}{{MessageId}}: {{Error}}{{/if}}"}
     collect: {Outcomes: Outcome}

@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "lib/each.h"
+#include "lib/fields.h"
 #include "lib/series/hunks.h"
 #include "lib/tree/path.h"
 #include "recipients.h"
@@ -8,8 +9,6 @@
 
 /* It covers every file, and its maintainer does not want every patch. */
 #define CATCH_ALL "THE REST"
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
 typedef struct {
 	GPtrArray *paths; /* a folder's ends in a slash */
@@ -213,8 +212,6 @@ static json_t *run(kflow_call *call, const json_t *args)
 	return describe(call, matches, &about);
 }
 
-#define STRINGS (KFLOW_STRING | KFLOW_LIST)
-
 static const kflow_tool tool = {
 	KFLOW_TOOL_INIT,
 	.name = "maintainers",
@@ -222,7 +219,8 @@ static const kflow_tool tool = {
 	.arguments = KFLOW_FIELDS(
 		KFLOW_FIELD("Path", KFLOW_STRING | KFLOW_OPTIONAL,
 			    "A file or folder; by default the edits, or with none the change"),
-		KFLOW_FIELD("Patch", KFLOW_STRING | KFLOW_OPTIONAL, "Or the text of a patch, which need not apply")),
+		KFLOW_FIELD("Patch", KFLOW_STRING | KFLOW_OPTIONAL,
+			    "Or the text of a patch, which need not apply")),
 	.results = KFLOW_FIELDS(
 		KFLOW_FIELD("Maintainers", STRINGS, "Each as Name <address>, the closest first"),
 		KFLOW_FIELD("Reviewers", STRINGS, "Those who are not among them"),

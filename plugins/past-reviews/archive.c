@@ -42,7 +42,8 @@ static void archive_free(archive *self)
 	g_free(self);
 }
 
-static GPtrArray *read_remarks(const archive *self, kf_memory *memory, const char *bug, gint64 series)
+static GPtrArray *read_remarks(const archive *self, kf_memory *memory, const char *bug,
+			       gint64 series)
 {
 	GPtrArray *remarks = g_ptr_array_new_with_free_func(remark_free);
 
@@ -50,7 +51,8 @@ static GPtrArray *read_remarks(const archive *self, kf_memory *memory, const cha
 		    "SELECT text, message, date FROM reviews WHERE bug = ? AND series = ? "
 		    "ORDER BY version, date, message",
 		    "sl", bug, series) {
-		g_autoptr(kf_review) review = kf_taxonomy_review(self->taxonomy, kf_row_text(row, 0));
+		g_autoptr(kf_review) review =
+			kf_taxonomy_review(self->taxonomy, kf_row_text(row, 0));
 
 		kf_each(const kf_point, point, review->points) {
 			remark new = { g_strdup(point->text), g_strdup(kf_row_text(row, 1)),
@@ -78,7 +80,8 @@ static archive *read_archive(kf_memory *memory, kf_taxonomy *taxonomy)
 			.bugs = g_strdup(kf_row_text(row, 6) ?: ""),
 			.date = kf_row_int(row, 2),
 			.traits = traits_of(&patch, taxonomy, self->vocabulary),
-			.remarks = read_remarks(self, memory, kf_row_text(row, 7), kf_row_int(row, 8)),
+			.remarks =
+				read_remarks(self, memory, kf_row_text(row, 7), kf_row_int(row, 8)),
 		};
 
 		g_ptr_array_add(self->series, g_memdup2(&new, sizeof(new)));

@@ -32,7 +32,8 @@ static json_t *run(kflow_call *call, const json_t *args)
 				labelled,
 				json_pack("{s:s, s:o, s:o}", "MessageId", series->message, "Bugs",
 					  list_of(g_strsplit(series->bugs, " ", -1)), "Categories",
-					  list_of(kf_rules_names(past->taxonomy->categories, raised))));
+					  list_of(kf_rules_names(past->taxonomy->categories,
+								 raised))));
 	}
 	return json_pack("{s:o, s:s}", "Labelled", labelled, "Rules", past->taxonomy->fingerprint);
 }
@@ -44,11 +45,13 @@ const kflow_tool labels_tool = {
 	.arguments = KFLOW_FIELDS(KFLOW_FIELD("Since", KFLOW_STRING | KFLOW_OPTIONAL,
 					      "Only those first posted on or after this day")),
 	.results = KFLOW_FIELDS(
-		KFLOW_FIELD("Labelled", KFLOW_OBJECT | KFLOW_LIST, "Oldest first",
-			    .fields = KFLOW_FIELDS(
-				    KFLOW_FIELD("MessageId", KFLOW_STRING, "Of its first version"),
-				    KFLOW_FIELD("Bugs", TEXTS, "Every id of the bugs that it is about"),
-				    KFLOW_FIELD("Categories", TEXTS, "Of the reviews of all versions"))),
+		KFLOW_FIELD(
+			"Labelled", KFLOW_OBJECT | KFLOW_LIST, "Oldest first",
+			.fields = KFLOW_FIELDS(
+				KFLOW_FIELD("MessageId", KFLOW_STRING, "Of its first version"),
+				KFLOW_FIELD("Bugs", TEXTS, "Every id of the bugs that it is about"),
+				KFLOW_FIELD("Categories", TEXTS,
+					    "Of the reviews of all versions"))),
 		KFLOW_FIELD("Rules", KFLOW_STRING, "The checksum of the keyword lists")),
 	.run = run,
 };

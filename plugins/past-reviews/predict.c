@@ -38,7 +38,8 @@ static void take_patch(query *asked, const patch_text *patch)
 
 static bool take_from_memory(kflow_call *call, kf_memory *memory, query *asked, const char *id)
 {
-	kf_each_row(row, memory, "SELECT title, body, diff, parts FROM messages WHERE id = ?", "s", id) {
+	kf_each_row(row, memory, "SELECT title, body, diff, parts FROM messages WHERE id = ?", "s",
+		    id) {
 		g_autofree char *message = kf_text_description(kf_row_text(row, 1));
 
 		take_patch(asked, &(patch_text){ kf_row_text(row, 0), message, kf_row_text(row, 2),
@@ -68,7 +69,8 @@ static bool take_submission(kflow_call *call, const json_t *args, query *asked)
 static bool is_excluded(const past_series *series, const json_t *ids)
 {
 	kf_json_each(id, ids)
-		if (kf_words_have(series->bugs, (kf_span){ json_string_value(id), json_string_length(id) }))
+		if (kf_words_have(series->bugs,
+				  (kf_span){ json_string_value(id), json_string_length(id) }))
 			return true;
 	return false;
 }
@@ -77,7 +79,8 @@ static bool is_excluded(const past_series *series, const json_t *ids)
 static void choose_examples(query *asked, const json_t *excluded)
 {
 	kf_each(const past_series, series, asked->past->series) {
-		example new = { .series = series, .categories = categories_of(series, asked->before) };
+		example new = { .series = series,
+				.categories = categories_of(series, asked->before) };
 
 		if (new.categories && is_known(series->date, asked->before) &&
 		    !is_excluded(series, excluded) &&
@@ -156,7 +159,9 @@ static json_t *names_of(const query *asked, const GArray *categories)
 		unsigned category = g_array_index(categories, unsigned, i);
 
 		json_array_append_new(
-			names, json_string(kf_rules_class(asked->past->taxonomy->categories, category)->name));
+			names,
+			json_string(
+				kf_rules_class(asked->past->taxonomy->categories, category)->name));
 	}
 	return names;
 }
@@ -173,8 +178,8 @@ static json_t *answer(const query *asked)
 		json_array_append_new(notes, json_string("The memory has no review to learn from; "
 							 "`kflow run ingest` fills it."));
 	return json_pack("{s:o, s:o, s:o, s:i, s:o}", "Categories", names_of(asked, likeliest),
-			 "Commonest", names_of(asked, commonest), "Precedents", precedents, "Examples",
-			 asked->examples->len, "MemoryNotes", notes);
+			 "Commonest", names_of(asked, commonest), "Precedents", precedents,
+			 "Examples", asked->examples->len, "MemoryNotes", notes);
 }
 
 static json_t *run(kflow_call *call, const json_t *args)
@@ -188,18 +193,21 @@ static json_t *run(kflow_call *call, const json_t *args)
 	};
 
 	if (!asked.past || !kf_date_argument(call, args, "Before", &asked.before) ||
-	    !(*id ? take_from_memory(call, memory, &asked, id) : take_submission(call, args, &asked)))
+	    !(*id ? take_from_memory(call, memory, &asked, id)
+		  : take_submission(call, args, &asked)))
 		return NULL;
 	choose_examples(&asked, json_object_get(args, "Exclude"));
 	if (asked.examples->len)
-		weigh_examples(asked.examples, asked.traits, g_hash_table_size(asked.past->vocabulary));
+		weigh_examples(asked.examples, asked.traits,
+			       g_hash_table_size(asked.past->vocabulary));
 	return answer(&asked);
 }
 
 const kflow_tool predict_tool = {
 	KFLOW_TOOL_INIT,
 	.name = "review-categories",
-	.description = "Predict, from the memory's reviews, what reviewers will raise about a patch.",
+	.description =
+		"Predict, from the memory's reviews, what reviewers will raise about a patch.",
 	.arguments = KFLOW_FIELDS(
 		KF_SUBMISSION_FIELDS,
 		KFLOW_FIELD("MessageId", KFLOW_STRING | KFLOW_OPTIONAL, "Or a patch in the memory"),
@@ -209,7 +217,8 @@ const kflow_tool predict_tool = {
 	.results = KFLOW_FIELDS(
 		KFLOW_FIELD("Categories", TEXTS, "The five likeliest, likeliest first"),
 		KFLOW_FIELD("Commonest", TEXTS, "The five commonest, as a baseline"),
-		KFLOW_FIELD("Precedents", KFLOW_OBJECT | KFLOW_LIST, "A past review for each category",
+		KFLOW_FIELD("Precedents", KFLOW_OBJECT | KFLOW_LIST,
+			    "A past review for each category",
 			    .fields = KFLOW_FIELDS(
 				    KFLOW_FIELD("Category", KFLOW_STRING, "Its name"),
 				    KFLOW_FIELD("Text", KFLOW_STRING, "What to do, and the quote"),

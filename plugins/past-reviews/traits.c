@@ -75,7 +75,8 @@ static void add_message(gathering *into, const patch_text *patch, const kf_taxon
 	/* Without logs and tags. */
 	g_autofree char *prose =
 		kf_pattern_replace("(?m)^(?:[ \\t]|\\S+: |.*\\+0x).*\\n?", patch->message, "");
-	g_autofree char *opening = g_strdup_printf("%s.\n\n%.*s", patch->title, LONGEST_MESSAGE, prose);
+	g_autofree char *opening =
+		g_strdup_printf("%s.\n\n%.*s", patch->title, LONGEST_MESSAGE, prose);
 	g_autoptr(kf_review) own = kf_taxonomy_review(taxonomy, opening);
 
 	for (unsigned i = 0; i < kf_rules_count(taxonomy->categories); i++)
@@ -95,11 +96,11 @@ static void add_diff(gathering *into, const char *diff)
 
 	kf_each(const kf_patched_file, file, files) {
 		add_folders(into, file->path);
-		kf_each_line(line, file)
-			if (line->sign == '+' || line->sign == '-') {
-				add_words(into, TRAIT_CODE, line->text);
-				changed++;
-			}
+		kf_each_line(line, file) if (line->sign == '+' || line->sign == '-')
+		{
+			add_words(into, TRAIT_CODE, line->text);
+			changed++;
+		}
 	}
 	add_number(into, TRAIT_SHAPE, 'd', MIN(g_bit_storage(changed + 1), 7));
 }

@@ -5,10 +5,9 @@
 #include "lib/compose/wording.h"
 #include "lib/crash/crash.h"
 #include "lib/crash/pattern.h"
+#include "lib/fields.h"
 
 #define DRAFT_LIMIT 20000 /* characters */
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
 static const struct {
 	const char *verdict, *note;
@@ -100,7 +99,8 @@ static GString *write_mail(const json_t *args, const char *author, const json_t 
 
 static json_t *run(kflow_call *call, const json_t *args)
 {
-	g_autofree char *author = kf_compose_author(kflow_string(args, "Author", KF_DEFAULT_AUTHOR));
+	g_autofree char *author =
+		kf_compose_author(kflow_string(args, "Author", KF_DEFAULT_AUTHOR));
 	if (!author)
 		return kflow_bad_input(call, "Author must look like: Full Name <name@example.org>");
 
@@ -114,8 +114,6 @@ static json_t *run(kflow_call *call, const json_t *args)
 		diff->size ? write_mail(args, author, changes, diff) : g_string_new(NULL);
 	return json_pack("{s:o}", "PatchMail", kflow_text(mail->str, mail->len));
 }
-
-#define OPTIONAL_STRING (KFLOW_STRING | KFLOW_OPTIONAL)
 
 static const kflow_tool tool = {
 	KFLOW_TOOL_INIT,

@@ -8,9 +8,20 @@ void complain(inspection *in, const char *check, const kf_part *part, const char
 	va_start(values, format);
 	g_autofree char *text = g_strdup_vprintf(format, values);
 	va_end(values);
-	json_array_append_new(in->findings, point_new("commit_message", text,
-						      (place){ .part = part ? part->number : 0 },
-						      source));
+	json_array_append_new(in->findings,
+			      point_new("commit_message", text,
+					(place){ .part = part ? part->number : 0 }, source));
+}
+
+bool is_among(const char *people, const char *wanted)
+{
+	g_autofree char *address = kf_pattern_extract("([^<>\\s]+@[^<>\\s]+)", wanted);
+	g_autofree char *name = kf_pattern_extract("^\"?([^\"<]+ [^\"<]+?)\"? <", wanted);
+
+	for (const char *at = people; address && (at = strcasestr(at, address)); at++)
+		if (at == people || strchr(" <,:\n", at[-1]))
+			return true;
+	return name && strcasestr(people, name);
 }
 
 static json_t *run(kflow_call *call, const json_t *args)
@@ -49,8 +60,8 @@ const kflow_tool checks_tool = {
 		KFLOW_FIELD("Maintainers", TEXTS | KFLOW_OPTIONAL, "From maintainers"),
 		KFLOW_FIELD("Lists", TEXTS | KFLOW_OPTIONAL, "From maintainers"),
 		KFLOW_FIELD("Checkpatch", TEXTS | KFLOW_OPTIONAL, "Its output for each patch")),
-	.results = KFLOW_FIELDS(
-		KFLOW_FIELD("Findings", OBJECTS, "One point for each fault", .fields = point_fields),
-		KFLOW_FIELD("CheckNotes", TEXTS, "What could not be checked")),
+	.results = KFLOW_FIELDS(KFLOW_FIELD("Findings", OBJECTS, "One point for each fault",
+					    .fields = point_fields),
+				KFLOW_FIELD("CheckNotes", TEXTS, "What could not be checked")),
 	.run = run,
 };

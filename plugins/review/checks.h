@@ -16,6 +16,9 @@ typedef struct {
 void complain(inspection *in, const char *check, const kf_part *part, const char *format, ...)
 	G_GNUC_PRINTF(4, 5);
 
+/* Whether PEOPLE has the address of WANTED, or the name, since one person has several addresses. */
+bool is_among(const char *people, const char *wanted);
+
 /* Whether the patch mends a fault of a kernel, by its own account or as the fix of the report. */
 bool is_bug_fix(const inspection *in, const kf_part *part);
 

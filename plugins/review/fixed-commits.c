@@ -7,9 +7,8 @@
 #define FIRST_COMMIT "1da177e4c3f41524e886b7f1b8a0c1fc7321cac2"
 
 /* A line for each id: "=" and the commit's subject, or nothing. */
-static const char script[] =
-	"exec 2>/dev/null\n"
-	"for id; do git log -1 --format==%s \"$id^{commit}\" -- || echo; done";
+static const char script[] = "exec 2>/dev/null\n"
+			     "for id; do git log -1 --format==%s \"$id^{commit}\" -- || echo; done";
 
 typedef struct {
 	const kf_part *part;
@@ -33,7 +32,8 @@ static GArray *find_tags(const kf_submission *series)
 		     tags->len < MOST_TAGS &&
 		     kf_pattern_match("(?m)^Fixes: ([0-9a-f]{12,40}) \\(\"(.+)\"\\)", rest, &found);
 		     rest = found.start[0] + found.length[0]) {
-			tag next = { part, kf_pattern_group(&found, 1), kf_pattern_group(&found, 2) };
+			tag next = { part, kf_pattern_group(&found, 1),
+				     kf_pattern_group(&found, 2) };
 
 			g_array_append_val(tags, next);
 		}
@@ -56,20 +56,22 @@ static GStrv ask_git(kflow_call *call, const GArray *tags)
 static void compare(inspection *in, const tag *given, const char *answer, bool knows_all)
 {
 	if (*answer && !kf_same_title(answer + 1, given->subject))
-		complain(in, "fixes", given->part,
-			 "The Fixes: tag gives commit %.12s the wrong subject. Check the id, or write "
-			 "Fixes: %.12s (\"%.200s\")",
-			 given->id, given->id, answer + 1);
+		complain(
+			in, "fixes", given->part,
+			"The Fixes: tag gives commit %.12s the wrong subject. Check the id, or write "
+			"Fixes: %.12s (\"%.200s\")",
+			given->id, given->id, answer + 1);
 	else if (!*answer && knows_all)
-		complain(in, "fixes", given->part,
-			 "The Fixes: tag names %.12s, which is no commit of this repository. Take the "
-			 "id from mainline, or from the maintainer's tree.",
-			 given->id);
+		complain(
+			in, "fixes", given->part,
+			"The Fixes: tag names %.12s, which is no commit of this repository. Take the "
+			"id from mainline, or from the maintainer's tree.",
+			given->id);
 	else if (!*answer)
-		json_array_append_new(in->notes,
-				      json_sprintf("Commit %.12s could not be checked: the repository "
-						   "does not have the whole history of Linux.",
-						   given->id));
+		json_array_append_new(
+			in->notes, json_sprintf("Commit %.12s could not be checked: the repository "
+						"does not have the whole history of Linux.",
+						given->id));
 }
 
 void check_fixed_commits(inspection *in)
@@ -78,9 +80,10 @@ void check_fixed_commits(inspection *in)
 	g_auto(GStrv) answers = tags->len ? ask_git(in->call, tags) : NULL;
 
 	if (tags->len && (!answers || g_strv_length(answers) <= tags->len)) {
-		json_array_append_new(in->notes,
-				      json_sprintf("The commits that Fixes names were not looked up: %s",
-						   kflow_error(in->call) ?: "git failed"));
+		json_array_append_new(
+			in->notes,
+			json_sprintf("The commits that Fixes names were not looked up: %s",
+				     kflow_error(in->call) ?: "git failed"));
 		return;
 	}
 	/* A patch that is not applied may be for a tree that has more commits. */

@@ -9,7 +9,8 @@
 /* The prompt puts the text between tags, which the text must not be able to close. */
 static json_t *enclosed(const char *text)
 {
-	g_autofree char *safe = kf_pattern_replace("(?i)<(?=/?(?:series|report|known)>)", text, "< ");
+	g_autofree char *safe =
+		kf_pattern_replace("(?i)<(?=/?(?:series|report|known)>)", text, "< ");
 
 	return json_text(safe);
 }
@@ -19,18 +20,22 @@ static void add_listing(GString *out, const kf_part *part)
 {
 	kf_each(const kf_patched_file, file, part->files) {
 		g_string_append_printf(out, "File %s%s", file->path,
-				       file->is_new ? ", new" : file->is_deleted ? ", deleted" : "");
+				       file->is_new       ? ", new"
+				       : file->is_deleted ? ", deleted"
+							  : "");
 		if (!g_str_equal(file->path, file->old_path))
 			g_string_append_printf(out, ", renamed from %s", file->old_path);
 		g_string_append_c(out, '\n');
-		kf_each_line(line, file) {
+		kf_each_line(line, file)
+		{
 			kf_span text = kf_span_peek(line->text);
 
 			if (line->sign == '+' || line->sign == ' ')
 				g_string_append_printf(out, "%5u ", line->new);
 			else if (line->sign == '-')
 				g_string_append(out, "      ");
-			g_string_append_printf(out, "%c%.*s\n", line->sign, (int)text.size, text.at);
+			g_string_append_printf(out, "%c%.*s\n", line->sign, (int)text.size,
+					       text.at);
 		}
 	}
 }
@@ -94,7 +99,8 @@ static json_t *run(kflow_call *call, const json_t *args)
 	g_autoptr(GString) bare = write_series(series, 0);
 	size_t room = limit - MIN((size_t)limit, bare->len);
 	size_t messages = series->parts->len + !!series->cover;
-	g_autoptr(GString) text = write_series(series, MIN(room / messages, LONGEST_MESSAGE));
+	g_autoptr(GString) text =
+		write_series(series, MIN(room / MAX(messages, 1), LONGEST_MESSAGE));
 	bool is_cut = text->len > (size_t)limit;
 
 	if (is_cut)
@@ -109,7 +115,8 @@ const kflow_tool listing_tool = {
 	.arguments = KFLOW_FIELDS(KF_SUBMISSION_FIELDS,
 				  KFLOW_FIELD("PatchBytes", KFLOW_INT | KFLOW_OPTIONAL,
 					      "About the most to give; 100,000 by default")),
-	.results = KFLOW_FIELDS(KFLOW_FIELD("Listing", KFLOW_STRING, "Subjects, messages and hunks"),
-				KFLOW_FIELD("IsCut", KFLOW_BOOL, "Whether hunks are left out")),
+	.results =
+		KFLOW_FIELDS(KFLOW_FIELD("Listing", KFLOW_STRING, "Subjects, messages and hunks"),
+			     KFLOW_FIELD("IsCut", KFLOW_BOOL, "Whether hunks are left out")),
 	.run = run,
 };

@@ -20,7 +20,8 @@ static json_t *find_category(const json_t *points, const char *category)
 
 static void absorb(json_t *point, const json_t *other, bool is_series)
 {
-	const char *source = text_in(point, "Source"), *check = strchr(text_in(other, "Source"), ' ');
+	const char *source = text_in(point, "Source"),
+		   *check = strchr(text_in(other, "Source"), ' ');
 	json_int_t part = kflow_int(other, "Patch", 0);
 	g_autofree char *label = is_series && part ? g_strdup_printf("Patch %lld: ", part) : NULL;
 
@@ -102,8 +103,8 @@ static json_t *print(const json_t *points, const json_t *notes, bool is_series, 
 		g_string_append_printf(out, "Note: %s\n", json_string_value(note));
 
 	/* A patch's subject or tag must not steer the terminal. */
-	g_autofree char *plain =
-		kf_pattern_replace("[\\x01-\\x08\\x0b-\\x1f\\x7f]|\\xc2[\\x80-\\x9f]", out->str, "?");
+	g_autofree char *plain = kf_pattern_replace(
+		"[\\x01-\\x08\\x0b-\\x1f\\x7f]|\\xc2[\\x80-\\x9f]", out->str, "?");
 	return json_text(plain);
 }
 
@@ -158,30 +159,36 @@ static json_t *run(kflow_call *call, const json_t *args)
 		bool has_room = json_array_size(points) < MOST_POINTS;
 
 		if (!has_room)
-			json_object_set_new(point, "Reason", json_string("six points come before it"));
+			json_object_set_new(point, "Reason",
+					    json_string("six points come before it"));
 		json_array_append(has_room ? points : dropped, point);
 	}
 	add_precedents(points, json_object_get(args, "Precedents"),
 		       models ? FEWEST_POINTS : MOST_POINTS);
-	return json_pack("{s:o, s:o, s:I, s:O, s:o}", "Points", points, "Dropped", dropped, "Models",
-			 (json_int_t)models, "Notes", notes, "Review",
+	return json_pack("{s:o, s:o, s:I, s:O, s:o}", "Points", points, "Dropped", dropped,
+			 "Models", (json_int_t)models, "Notes", notes, "Review",
 			 print(points, notes, is_series, models));
 }
 
 const kflow_tool merge_tool = {
 	KFLOW_TOOL_INIT,
 	.name = "review-merge",
-	.description = "Check the models' points against the tree, merge them, and choose six at most.",
+	.description =
+		"Check the models' points against the tree, merge them, and choose six at most.",
 	.arguments = KFLOW_FIELDS(
 		KF_SUBMISSION_FIELDS,
 		KFLOW_FIELD("Findings", OBJECTS | KFLOW_OPTIONAL, "From review-checks",
 			    .fields = point_fields),
-		KFLOW_FIELD("Reviews", OBJECTS | KFLOW_OPTIONAL, "One for each model",
-			    .fields = KFLOW_FIELDS(
-				    KFLOW_FIELD("Model", KFLOW_STRING | KFLOW_OPTIONAL, "Its name; empty if none answered"),
-				    KFLOW_FIELD("Points", OBJECTS | KFLOW_OPTIONAL,
-						"Category, Text, Instead, and perhaps File, Line and Patch"),
-				    KFLOW_FIELD("Error", KFLOW_STRING | KFLOW_OPTIONAL, "Why it failed"))),
+		KFLOW_FIELD(
+			"Reviews", OBJECTS | KFLOW_OPTIONAL, "One for each model",
+			.fields = KFLOW_FIELDS(
+				KFLOW_FIELD("Model", KFLOW_STRING | KFLOW_OPTIONAL,
+					    "Its name; empty if none answered"),
+				KFLOW_FIELD(
+					"Points", OBJECTS | KFLOW_OPTIONAL,
+					"Category, Text, Instead, and perhaps File, Line and Patch"),
+				KFLOW_FIELD("Error", KFLOW_STRING | KFLOW_OPTIONAL,
+					    "Why it failed"))),
 		KFLOW_FIELD("Precedents", OBJECTS | KFLOW_OPTIONAL, "From review-categories"),
 		KFLOW_FIELD("NoteLists", KFLOW_ANY | KFLOW_LIST | KFLOW_OPTIONAL,
 			    "Lists of what limited the review")),

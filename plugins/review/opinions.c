@@ -29,7 +29,8 @@ static void opinion_free(void *data)
 
 static char *one_line(const json_t *said, const char *name)
 {
-	g_autofree char *line = kf_pattern_replace("[\\x01-\\x20\\x7f]+", kflow_string(said, name, ""), " ");
+	g_autofree char *line =
+		kf_pattern_replace("[\\x01-\\x20\\x7f]+", kflow_string(said, name, ""), " ");
 
 	return g_strstrip(g_utf8_substring(line, 0, MIN(g_utf8_strlen(line, -1), LONGEST_TEXT)));
 }
@@ -123,7 +124,9 @@ static json_t *examine(kflow_call *call, const kf_submission *series, const json
 	const char *category = kflow_string(said, "Category", "");
 	place given = { path, *path ? count_in(said, "Line") : 0, count_in(said, "Patch") };
 	place at = given;
-	const char *fault = !*problem ? "it says nothing" : *path ? find_fault(call, series, &at) : NULL;
+	const char *fault = !*problem ? "it says nothing"
+			    : *path   ? find_fault(call, series, &at)
+				      : NULL;
 
 	if (at.part > series->parts->len)
 		at.part = 0;
@@ -152,7 +155,8 @@ static json_t *describe(GPtrArray *all)
 	g_ptr_array_sort(all, most_agreed_first);
 	kf_each(const opinion, each, all) {
 		json_object_set_new(each->point, "Agreement", json_integer(each->agreement));
-		json_object_set_new(each->point, "Source", json_sprintf("model: %s", each->models->str));
+		json_object_set_new(each->point, "Source",
+				    json_sprintf("model: %s", each->models->str));
 		json_array_append(points, each->point);
 	}
 	return points;
@@ -167,14 +171,20 @@ json_t *merge_opinions(kflow_call *call, const kf_submission *series, const json
 		const char *model = kflow_string(json_array_get(reviews, review), "Model", "");
 		const json_t *points = json_object_get(json_array_get(reviews, review), "Points");
 
-		for (size_t rank = 0; rank < MIN(json_array_size(points), MOST_OF_A_MODEL); rank++) {
-			json_t *point = examine(call, series, json_array_get(points, rank), model, dropped);
+		for (size_t rank = 0; rank < MIN(json_array_size(points), MOST_OF_A_MODEL);
+		     rank++) {
+			json_t *point =
+				examine(call, series, json_array_get(points, rank), model, dropped);
 
 			if (!point)
 				continue;
 
-			opinion new = { point, words_in(kflow_string(point, "Text", "")),
-					g_string_new(model), review, 1, rank };
+			opinion new = { point,
+					words_in(kflow_string(point, "Text", "")),
+					g_string_new(model),
+					review,
+					1,
+					rank };
 			add_opinion(all, g_memdup2(&new, sizeof(new)));
 		}
 	}

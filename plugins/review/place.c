@@ -38,7 +38,8 @@ static bool changes(const kf_submission *series, const kf_part *part, const char
 			continue;
 		if (!lines.last)
 			return true;
-		kf_each_line(line, file) {
+		kf_each_line(line, file)
+		{
 			place at = { file->path, line->new, part->number };
 
 			if (line->sign != '+' && line->sign != '-')

@@ -55,10 +55,11 @@ void check_tree(inspection *in)
 			 "[PATCH %s%s].",
 			 tree, all_fix ? "" : "-next");
 	else if (next && all_fix)
-		complain(in, "tree", NULL,
-			 "The target tree is %s-next, but this is a fix. Unless only that tree has the "
-			 "bug, base it on %s and write [PATCH %s].",
-			 next, next, next);
+		complain(
+			in, "tree", NULL,
+			"The target tree is %s-next, but this is a fix. Unless only that tree has the "
+			"bug, base it on %s and write [PATCH %s].",
+			next, next, next);
 }
 
 static bool has_changelog(const char *text)
@@ -68,12 +69,15 @@ static bool has_changelog(const char *text)
 	return *changelog;
 }
 
-/* Below the "---", any words about a version will do. The diffstat has none. */
+/* Below the "---", any words about a version will do, but not those in a path or a release. */
 static bool explains_version(const kf_part *part)
 {
-	return has_changelog(part->notes) ||
-	       kf_pattern_match("(?im)^(?!.*\\| +\\d).*\\b(?:v\\d+|changes|changelog|previous version)\\b",
-				part->notes, NULL);
+	g_autofree char *words = kf_part_notes(part);
+
+	return has_changelog(words) ||
+	       kf_pattern_match("(?i)(?<![\\w/.-])(?:v\\d+|changes|changelog|previous version)\\b"
+				"(?![./]\\w)",
+				words, NULL);
 }
 
 void check_changelog(inspection *in)
@@ -90,20 +94,23 @@ void check_changelog(inspection *in)
 
 		/* The graphics tree keeps it in the commit. */
 		if (is_above && !g_str_has_prefix(part->subject, "drm"))
-			complain(in, "changelog", part,
-				 "The changelog would end up in the commit. Move it below the --- line.");
+			complain(
+				in, "changelog", part,
+				"The changelog would end up in the commit. Move it below the --- line.");
 		is_explained |= is_above || explains_version(part);
 	}
 	if (is_explained)
 		return;
 	if (!series->cover && kf_subject_parse(first->prefix).parts > series->parts->len)
-		json_array_append_new(in->notes, json_string("The changelog was not checked: it may "
-							     "be in another mail of the series."));
+		json_array_append_new(in->notes,
+				      json_string("The changelog was not checked: it may "
+						  "be in another mail of the series."));
 	else
-		complain(in, "changelog", NULL,
-			 "This is v%u, but it has no changelog. Below the --- line, list what changed "
-			 "since v%u, and link to that version.",
-			 series->version, series->version - 1);
+		complain(
+			in, "changelog", NULL,
+			"This is v%u, but it has no changelog. Below the --- line, list what changed "
+			"since v%u, and link to that version.",
+			series->version, series->version - 1);
 }
 
 static void add_recipients(GString *all, const kf_part *part)
@@ -112,18 +119,6 @@ static void add_recipients(GString *all, const kf_part *part)
 	g_autofree char *cc = kf_header_text(part->headers, "Cc");
 
 	g_string_append_printf(all, "%s%s%s", to, *to || *cc ? ", " : "", cc);
-}
-
-/* People have several addresses, so the name counts too. */
-static bool is_among(const char *recipients, const char *wanted)
-{
-	g_autofree char *address = kf_pattern_extract("([^<>\\s]+@[^<>\\s]+)", wanted);
-	g_autofree char *name = kf_pattern_extract("^\"?([^\"<]+ [^\"<]+?)\"? <", wanted);
-
-	for (const char *at = recipients; address && (at = strcasestr(at, address)); at++)
-		if (at == recipients || strchr(" <,:\n", at[-1]))
-			return true;
-	return name && strcasestr(recipients, name);
 }
 
 static void add_if_missing(GString *missing, const char *recipients, const json_t *wanted)
@@ -153,14 +148,17 @@ void check_recipients(inspection *in)
 	}
 	kf_json_each(maintainer, json_object_get(in->args, "Maintainers"))
 		add_if_missing(missing, recipients->str, maintainer);
-	add_if_missing(missing, recipients->str, json_array_get(json_object_get(in->args, "Lists"), 0));
+	add_if_missing(missing, recipients->str,
+		       json_array_get(json_object_get(in->args, "Lists"), 0));
 
 	if (missing->len && is_addressed)
-		complain(in, "maintainers", NULL,
-			 "The mail misses maintainers or the list of the files that it changes. Send it "
-			 "to %s too.",
-			 missing->str);
+		complain(
+			in, "maintainers", NULL,
+			"The mail misses maintainers or the list of the files that it changes. Send it "
+			"to %s too.",
+			missing->str);
 	else if (missing->len)
-		json_array_append_new(in->notes, json_sprintf("It has no recipients yet. Send it to %s.",
-							      missing->str));
+		json_array_append_new(
+			in->notes,
+			json_sprintf("It has no recipients yet. Send it to %s.", missing->str));
 }

@@ -24,8 +24,8 @@ static json_t *run(kflow_call *call, const json_t *args)
 			g_string_append_printf(all, "%s\n%s\n%s", part->subject, part->message,
 					       part->diff);
 	}
-	return json_pack("{s:O, s:o, s:s}", "Series", series->json, "PatchMails", mails, "Unapplied",
-			 all->str);
+	return json_pack("{s:O, s:o, s:s}", "Series", series->json, "PatchMails", mails,
+			 "Unapplied", all->str);
 }
 
 const kflow_tool read_tool = {
@@ -33,10 +33,10 @@ const kflow_tool read_tool = {
 	.name = "review-read",
 	.description = "Read the change, or a mail, as the patches that its author submitted.",
 	.arguments = KFLOW_FIELDS(KF_SUBMISSION_FIELDS),
-	.results = KFLOW_FIELDS(
-		KFLOW_FIELD("Series", KFLOW_OBJECT, "For the other tools of review"),
-		KFLOW_FIELD("PatchMails", TEXTS, "Each patch, for checkpatch"),
-		KFLOW_FIELD("Unapplied", KFLOW_STRING,
-			    "With Mail: all messages and diffs, for maintainers")),
+	.results =
+		KFLOW_FIELDS(KFLOW_FIELD("Series", KFLOW_OBJECT, "For the other tools of review"),
+			     KFLOW_FIELD("PatchMails", TEXTS, "Each patch, for checkpatch"),
+			     KFLOW_FIELD("Unapplied", KFLOW_STRING,
+					 "With Mail: all messages and diffs, for maintainers")),
 	.run = run,
 };

@@ -1,11 +1,12 @@
 /* Makes points of what checkpatch.pl printed. */
 #include "checks.h"
+#include "lib/mail/text.h"
 #include "place.h"
 
 #define MOST_NAMED 5
 
 /* The checks of tags and recipients have said these, or have found them untrue. */
-static const char covered[] = "BAD_FIXES_TAG MISSING_FIXES_TAG BAD_REPORTED_BY_LINK GIT_COMMIT_ID "
+static const char covered[] = "BAD_FIXES_TAG MISSING_FIXES_TAG BAD_REPORTED_BY_LINK "
 			      "STABLE_ADDRESS COMMIT_MESSAGE FILE_PATH_CHANGES";
 /* Its kind and words; its file and line, if it has them; and the line that it quotes. */
 static const char finding[] = "(?m)^(?:ERROR|WARNING):(\\w+): (.*)\\n"
@@ -20,15 +21,26 @@ static unsigned number_in(const kf_groups *found, int group)
 	return number;
 }
 
-/* An older checkpatch does not know that a Closes tag may be long. */
+/* These lines name a commit in a form that the stable rules or git prescribe. */
+static bool has_its_own_form(const char *line)
+{
+	g_autofree char *upstream = kf_text_upstream(line);
+
+	return upstream || kf_pattern_match("(?i)^(?:cc:|\\(cherry picked from )", line, NULL);
+}
+
 static bool is_beside_the_point(const kf_groups *found)
 {
 	g_autofree char *kind = kf_pattern_group(found, 1);
 	g_autofree char *quoted = kf_pattern_group(found, 5);
 
-	return kf_pattern_lists(covered, kind) ||
-	       (!found->start[3] && quoted &&
-		kf_pattern_match("(?i)^(?:closes|fixes|reported-by):", quoted, NULL));
+	if (kf_pattern_lists(covered, kind))
+		return true;
+	if (found->start[3] || !quoted)
+		return false;
+	/* An older checkpatch does not know that a Closes tag may be long. */
+	return kf_pattern_match("(?i)^(?:closes|fixes|reported-by):", quoted, NULL) ||
+	       (g_str_equal(kind, "GIT_COMMIT_ID") && has_its_own_form(quoted));
 }
 
 static void check_part(inspection *in, const kf_part *part, const char *output)
@@ -67,5 +79,6 @@ void check_style(inspection *in)
 	const json_t *outputs = json_object_get(in->args, "Checkpatch");
 
 	kf_each(const kf_part, part, in->series->parts)
-		check_part(in, part, json_string_value(json_array_get(outputs, part->number - 1)) ?: "");
+		check_part(in, part,
+			   json_string_value(json_array_get(outputs, part->number - 1)) ?: "");
 }

@@ -6,16 +6,33 @@
 #define STABLE "Cc: stable@vger.kernel.org"
 #define DASHBOARD "https://syzkaller.appspot.com/bug?extid="
 
+/* Skips a sentence that was wrapped just before WORD and a colon: no id or URL comes next. */
+#define NOT_IN_PROSE(WORD)                                               \
+	"^(?![\\w-]+: )\\S.*\\n[ \\t]*+" WORD ":(?![ \\t]*+(?:commit )?" \
+	"(?:\\S*\\d|[a-f]{6}|https?:)).*(*SKIP)(*FAIL)|"
+#define BUG_CLASS                                                                               \
+	"\\b(?:use.after.free|uaf|null.(?:ptr|pointer|deref)|(?:mem|info)?leak|"                \
+	"overflow|underflow|out.of.bounds|oob|deadlock|lockup|hangs?\\b|races?\\b|crash|panic|" \
+	"oops|double.free|uninit|corruption|divi\\w+.by.zero)"
+
 /* Also what was meant for one: a line that says "fixes" and then names a commit. */
-static const char fixes_line[] = "(?im)^[ \\t]*+(fix(?:es|ed)?[ \\t]*+:[ \\t]*+(?:commit )?[0-9a-f]{6}.*|"
-				 "fixes:.*|(?<![^\\n])fixes [0-9a-f]{8,40} \\(\".*\"\\)$)";
+#define FIXES_TAG                                                            \
+	"^[ \\t]*+(fix(?:es|ed)?[ \\t]*+:[ \\t]*+(?:commit )?[0-9a-f]{6}.*|" \
+	"fixes:.*|(?<![^\\n])fixes [0-9a-f]{8,40} \\(\".*\"\\)$)"
+
+static const char fixes_line[] = "(?im)" NOT_IN_PROSE("fixes") FIXES_TAG;
 static const char reporter_line[] = "(?im)^[ \\t]*+(reported(?:-and-\\w+)?(?:-by\\b| by:).*)";
-static const char closes_line[] = "(?im)^[ \\t]*+(closes[ \\t]*+(?::| https?:).*)";
-static const char splat[] = "(?m)^.{0,20}(?:BUG: |WARNING: |Call [Tt]race:|UBSAN: |kernel BUG at|"
-			    "general protection fault)";
+static const char closes_line[] =
+	"(?im)" NOT_IN_PROSE("closes") "^[ \\t]*+(closes[ \\t]*+(?::| https?:).*)";
+/* checkpatch and other tools say "WARNING:" too, so the kernel's own words must follow. */
+static const char splat[] =
+	"(?m)^.{0,20}\\b(?:BUG: |Call [Tt]race:|UBSAN: |kernel BUG at|general protection fault|"
+	"WARNING: (?:CPU: |at \\S+:\\d|\\S+:\\d+ at |suspicious RCU|bad unlock|inconsistent lock|"
+	"possible (?:circular|recursive|irq)|(?:lock held|held lock)|\\w+IRQ-safe|\\w+ bug in ))";
+/* "Fixed" is mostly an adjective, as in "fixed-size" and "fixed link". */
 static const char says_fix[] =
-	"(?i)\\b(?:fix(?:es|ed|ing)?\\b|(?:avoid|prevent)\\b.*\\b(?:use.after.free|uaf|null|leak|"
-	"overflow|underflow|out.of.bounds|oob|deadlock|race|crash|panic|oops|double.free))";
+	"(?i)\\bfix(?:es|ing)?\\b|(?:^|: )fixed (?:an? |the |.*" BUG_CLASS ")|"
+	"\\b(?:avoid|prevent)\\b.*(?:\\bnull|" BUG_CLASS ")";
 static const char trivial[] =
 	"(?i)\\b(?:typos?|spelling|grammar|comments?|(?:kernel-?)?docs?|documentation|style|"
 	"checkpatch|indent\\w*|white ?space|formatting|wording|selftests?)\\b";
@@ -54,17 +71,24 @@ static bool shows_a_fault(const kf_part *part)
 	return says(part, fixes_line) || says(part, splat) || says(part, "syzbot\\+\\w+@");
 }
 
+static bool is_trivial(const char *subject)
+{
+	return kf_pattern_match(trivial, subject, NULL) &&
+	       !kf_pattern_match("(?i)" BUG_CLASS, subject, NULL);
+}
+
 static bool claims_to_fix(const kf_part *part)
 {
 	return changes_the_kernel(part) &&
-	       (shows_a_fault(part) || (kf_pattern_match(says_fix, part->subject, NULL) &&
-					!kf_pattern_match(trivial, part->subject, NULL)));
+	       (shows_a_fault(part) ||
+		(kf_pattern_match(says_fix, part->subject, NULL) && !is_trivial(part->subject)));
 }
 
 /* Which patch a report is about: the others prepare for it, or test it. */
 static const kf_part *find_cure(const kf_submission *series)
 {
-	bool (*const signs[])(const kf_part *) = { shows_a_fault, claims_to_fix, changes_the_kernel };
+	bool (*const signs[])(const kf_part *) = { shows_a_fault, claims_to_fix,
+						   changes_the_kernel };
 
 	for (size_t sign = 0; sign < G_N_ELEMENTS(signs); sign++)
 		for (unsigned i = series->parts->len; i--;)
@@ -88,14 +112,16 @@ static void check_fixes(inspection *in, const kf_part *part)
 	g_auto(GStrv) lines = lines_like(part, fixes_line);
 
 	if (!*lines && is_bug_fix(in, part))
-		complain(in, "fixes", part,
-			 "The fix has no Fixes: tag. Name the commit that brought the bug, as in %s.",
-			 FIXES_FORM);
+		complain(
+			in, "fixes", part,
+			"The fix has no Fixes: tag. Name the commit that brought the bug, as in %s.",
+			FIXES_FORM);
 	for (GStrv line = lines; *line; line++)
-		if (!kf_pattern_match("^Fixes: [0-9a-f]{12,40} \\(\".+\"\\)(?:\\s+#.*)?$", *line, NULL))
+		if (!kf_pattern_match("^Fixes: [0-9a-f]{12,40} \\(\".+\"\\)(?:\\s+#.*)?$", *line,
+				      NULL))
 			complain(in, "fixes", part,
-				 "The tag '%.120s' is malformed. Write it on one line, as %s.", *line,
-				 FIXES_FORM);
+				 "The tag '%.120s' is malformed. Write it on one line, as %s.",
+				 *line, FIXES_FORM);
 }
 
 static bool is_credited(const kf_submission *series, const char *reporter)
@@ -120,12 +146,13 @@ static void check_reporter(inspection *in, const kf_part *part)
 			    (is_cure(in, part) && says(part, closes_line));
 
 	for (GStrv line = lines; *line; line++)
-		if (!kf_pattern_match("^Reported(?:-and-\\w+)?-by: (?:[^<>]*<[^<>@\\s]+@[^<>@\\s]+>|"
-				      "[^<>@\\s]+@[^<>@\\s]+)(?:\\s+[#(\\[].*)?$",
-				      *line, NULL)) {
+		if (!kf_pattern_match(
+			    "^Reported(?:-and-\\w+)?-by: (?:[^<>]*<[^<>@\\s]+@[^<>@\\s]+>|"
+			    "[^<>@\\s]+@[^<>@\\s]+)(?:\\s+[#(\\[].*)?$",
+			    *line, NULL)) {
 			complain(in, "reported-by", part,
-				 "The tag '%.120s' is malformed. Write it as Reported-by: %s.", *line,
-				 due ?: "Full Name <address>");
+				 "The tag '%.120s' is malformed. Write it as Reported-by: %s.",
+				 *line, due ?: "Full Name <address>");
 			return;
 		}
 	if (due && !is_credited(in->series, due))
@@ -145,29 +172,47 @@ static char *find_report_url(const inspection *in, const kf_part *part, const ch
 	return bug ? g_strconcat(DASHBOARD, bug, NULL) : g_strdup("<the report's URL>");
 }
 
+/* Link stands in for Closes where it may lead to the report. The bug's id is not in lore's URLs. */
+static bool links_to_report(const kf_part *part, const char *url)
+{
+	g_auto(GStrv) links = lines_like(part, "(?im)^(?:Bug)?Link:\\s+(https?://\\S+)");
+	g_autofree char *id = kf_pattern_extract("id(=[0-9a-f]+)", url);
+
+	for (GStrv link = links; *link; link++)
+		if (!id || strstr(*link, id) ||
+		    kf_pattern_match("^https?://(?:lore|lkml)\\.kernel\\.org/", *link, NULL))
+			return true;
+	return false;
+}
+
 static void check_closes(inspection *in, const kf_part *part)
 {
 	g_auto(GStrv) lines = lines_like(part, closes_line);
-	g_autofree char *bug = kf_pattern_extract("(?im)^reported.*syzbot\\+([0-9a-f]+)@", part->message);
+	g_autofree char *bug =
+		kf_pattern_extract("(?im)^reported.*syzbot\\+([0-9a-f]+)@", part->message);
 	g_autofree char *url = find_report_url(in, part, bug);
 	bool is_due = says(part, reporter_line) || (is_cure(in, part) && in->report->dashboard_url);
 
-	if (!*lines && is_due && !says(part, "(?im)^(?:Bug)?Link:\\s+https?://"))
+	if (!*lines && is_due && !links_to_report(part, url))
 		complain(in, "closes", part,
-			 "No tag links to the report. Below the reporter's, add Closes: %.200s", url);
+			 "No tag links to the report. Below the reporter's, add Closes: %.200s",
+			 url);
 	for (GStrv line = lines; *line; line++) {
 		g_autofree char *closed = kf_pattern_extract("/bug\\?extid=([0-9a-f]+)", *line);
 		g_autofree char *address = g_strconcat("syzbot+", closed, "@", NULL);
 
-		if (!kf_pattern_match("^Closes:[ \\t]+https?://\\S+(?:\\s+[#\\[].*)?$", *line, NULL))
-			complain(in, "closes", part,
-				 "The tag '%.120s' is malformed: it takes one URL. Write Closes: %.200s",
-				 *line, url);
+		if (!kf_pattern_match("^Closes:[ \\t]+https?://\\S+(?:\\s+[#\\[].*)?$", *line,
+				      NULL))
+			complain(
+				in, "closes", part,
+				"The tag '%.120s' is malformed: it takes one URL. Write Closes: %.200s",
+				*line, url);
 		else if (closed && bug && !strstr(part->message, address))
-			complain(in, "closes", part,
-				 "The link is to syzbot's bug %.40s, but the bug credited is %.40s. "
-				 "Write Closes: %.200s",
-				 closed, bug, url);
+			complain(
+				in, "closes", part,
+				"The link is to syzbot's bug %.40s, but the bug credited is %.40s. "
+				"Write Closes: %.200s",
+				closed, bug, url);
 	}
 }
 
@@ -177,24 +222,35 @@ static void check_stable(inspection *in, const kf_part *part)
 	g_autofree char *backported = kf_text_upstream(part->message);
 
 	for (GStrv line = lines; *line; line++)
-		if (!kf_pattern_match("(?i)^cc: .*\\bstable(?:\\+noautosel)?@(?:vger\\.)?kernel\\.org\\b",
-				      *line, NULL))
-			complain(in, "stable", part, "'%.120s' does not reach the stable team. Write %s",
-				 *line, STABLE);
+		if (!kf_pattern_match(
+			    "(?i)^cc: .*\\bstable(?:\\+noautosel)?@(?:vger\\.)?kernel\\.org\\b",
+			    *line, NULL))
+			complain(in, "stable", part,
+				 "'%.120s' does not reach the stable team. Write %s", *line,
+				 STABLE);
 	/* What is for a -next tree mends nothing that was released. */
-	if (!*lines && !backported && !strstr(part->prefix, "next") && is_bug_fix(in, part) &&
-	    !kf_pattern_match(trivial, part->subject, NULL))
-		complain(in, "stable", part,
-			 "The fix is not marked for the stable trees. If a released kernel has the bug, "
-			 "add the tag %s",
-			 STABLE);
+	if (!*lines && !backported && !strstr(part->prefix, "next") && is_bug_fix(in, part))
+		complain(
+			in, "stable", part,
+			"The fix is not marked for the stable trees. If a released kernel has the bug, "
+			"add the tag %s",
+			STABLE);
 }
 
 static void check_author(inspection *in, const kf_part *part)
 {
-	if (!says(part, "(?im)^Signed-off-by: .*@"))
+	g_auto(GStrv) lines = lines_like(part, "(?im)^Signed-off-by:( .*@.*)");
+	g_autofree char *signers = g_strjoinv("\n", lines);
+
+	if (!*lines)
+		complain(
+			in, "sign-off", part,
+			"The patch is not signed off. Add your Signed-off-by, as git commit -s does.");
+	else if (!is_among(signers, part->author))
 		complain(in, "sign-off", part,
-			 "The patch is not signed off. Add your Signed-off-by, as git commit -s does.");
+			 "The patch's author, %.200s, has not signed it off. Add that "
+			 "Signed-off-by, or correct the author.",
+			 part->author);
 	if (!says(part, "(?m)^(?![\\w-]+: ).*\\w"))
 		complain(in, "description", part,
 			 "The commit message has no text. Say what is wrong, and why the change "

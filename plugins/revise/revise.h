@@ -26,5 +26,7 @@ void collect_tags(json_t *offers, const kf_email *reply, unsigned part, json_t *
 /* The item of LIST whose field NAME is NUMBER, or NULL. */
 const json_t *find_numbered(const json_t *list, const char *name, json_int_t number);
 
+json_t *name_and_address(const kf_email *email);
+
 /* As a header has it: the author of the first patch, or kflow. */
 char *sender_of(const kf_submission *series);

@@ -41,7 +41,8 @@ static const kf_part *part_with_title(const kf_submission *series, const char *t
 
 static int oldest_first(const void *first, const void *second)
 {
-	const kf_thread_mail *a = *(kf_thread_mail *const *)first, *b = *(kf_thread_mail *const *)second;
+	const kf_thread_mail *a = *(kf_thread_mail *const *)first,
+			     *b = *(kf_thread_mail *const *)second;
 
 	return (a->email->date > b->email->date) - (a->email->date < b->email->date);
 }
@@ -53,9 +54,12 @@ static void adopt_postings(json_t *json, const kf_submission *series, const GPtr
 		const kf_part *part = mail->email->kind == KF_EMAIL_PATCH
 					      ? part_with_title(series, mail->email->title)
 					      : NULL;
-		json_t *patch = part ? json_array_get(json_object_get(json, "Patches"), part->number - 1) : NULL;
+		json_t *patch =
+			part ? json_array_get(json_object_get(json, "Patches"), part->number - 1)
+			     : NULL;
 
-		if (patch && !*part->id && (!*part->prefix || mail->email->version == series->version)) {
+		if (patch && !*part->id &&
+		    (!*part->prefix || mail->email->version == series->version)) {
 			const char *notes = strstr(mail->email->body, "\n---\n");
 
 			json_object_set_new(patch, "Headers", json_string(mail->headers));
@@ -165,16 +169,18 @@ static void add_comment(json_t *comments, const discussion *all, const kf_thread
 			const kf_part *part)
 {
 	const kf_email *email = mail->email;
-	const char *role = email->kind == KF_EMAIL_BOT ? "bot" : is_by_author(part, email) ? "author" : "reviewer";
-	bool needs_reply = g_str_equal(role, "reviewer") && !(*email->id && g_hash_table_contains(all->answered, email->id));
+	const char *role = email->kind == KF_EMAIL_BOT ? "bot"
+			   : is_by_author(part, email) ? "author"
+						       : "reviewer";
+	bool needs_reply = g_str_equal(role, "reviewer") &&
+			   !(*email->id && g_hash_table_contains(all->answered, email->id));
 
-	json_array_append_new(
-		comments,
-		json_pack("{s:I, s:i, s:o, s:s, s:b, s:o, s:s}", "Number",
-			  (json_int_t)json_array_size(comments) + 1, "Patch", part->number, "From",
-			  json_sprintf("%s <%s>", *email->name ? email->name : email->sender, email->sender),
-			  "Role", role, "NeedsReply", needs_reply, "Text", shorten(email), "Headers",
-			  mail->headers));
+	json_array_append_new(comments,
+			      json_pack("{s:I, s:i, s:o, s:s, s:b, s:o, s:s}", "Number",
+					(json_int_t)json_array_size(comments) + 1, "Patch",
+					part->number, "From", name_and_address(email), "Role", role,
+					"NeedsReply", needs_reply, "Text", shorten(email),
+					"Headers", mail->headers));
 }
 
 static void read_replies(const discussion *all, json_t *comments, json_t *offers, json_t *notes)
@@ -188,8 +194,10 @@ static void read_replies(const discussion *all, json_t *comments, json_t *offers
 		if (email->kind == KF_EMAIL_COMMENT || email->kind == KF_EMAIL_BOT)
 			add_comment(comments, all, mail, part);
 		if (email->kind == KF_EMAIL_APPLIED)
-			json_array_append_new(notes, json_sprintf("%s says that it is applied, and may "
-								  "want a patch on top.", email->sender));
+			json_array_append_new(notes,
+					      json_sprintf("%s says that it is applied, and may "
+							   "want a patch on top.",
+							   email->sender));
 		if (!is_by_author(part, email))
 			collect_tags(offers, email, part->number, notes);
 	}
@@ -200,8 +208,9 @@ static bool check_encoding(kflow_call *call, const kf_submission *series)
 {
 	kf_each(const kf_part, part, series->parts)
 		if (series->parts->len > 1 && strstr(part->diff, "\xef\xbf\xbd"))
-			return kflow_bad_input(call, "the diff of patch %u is not UTF-8; revise that patch alone",
-					       part->number);
+			return kflow_bad_input(
+				call, "the diff of patch %u is not UTF-8; revise that patch alone",
+				part->number);
 	return true;
 }
 
@@ -213,8 +222,9 @@ static json_t *run(kflow_call *call, const json_t *args)
 		.parts = g_hash_table_new(g_str_hash, g_str_equal),
 		.answered = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
 	};
-	g_autoptr(kf_submission) series =
-		read_mails(call, text_in(args, "Thread"), all.mails) ? read_series(call, all.mails) : NULL;
+	g_autoptr(kf_submission) series = read_mails(call, text_in(args, "Thread"), all.mails)
+						  ? read_series(call, all.mails)
+						  : NULL;
 	g_autoptr(json_t) comments = json_array(), offers = json_array(), notes = json_array();
 
 	if (!series || !check_encoding(call, series))
@@ -223,23 +233,25 @@ static json_t *run(kflow_call *call, const json_t *args)
 	index_mails(&all);
 	read_replies(&all, comments, offers, notes);
 	if (!json_array_size(comments) && !json_array_size(offers))
-		return kflow_bad_input(call,
-				       "there is no comment or tag on v%u of \"%.72s\"; give --patch the "
-				       "whole thread as an mbox, or name that with --thread",
-				       series->version, kf_submission_head(series)->subject);
+		return kflow_bad_input(
+			call,
+			"there is no comment or tag on v%u of \"%.72s\"; give --patch the "
+			"whole thread as an mbox, or name that with --thread",
+			series->version, kf_submission_head(series)->subject);
 	if (json_array_size(comments) > MOST_COMMENTS)
 		return kflow_bad_input(call, "the thread has %zu comments, and the limit is %d",
 				       json_array_size(comments), MOST_COMMENTS);
-	return json_pack("{s:O, s:O, s:O, s:O}", "Series", series->json, "Comments", comments, "Offers",
-			 offers, "ThreadNotes", notes);
+	return json_pack("{s:O, s:O, s:O, s:O}", "Series", series->json, "Comments", comments,
+			 "Offers", offers, "ThreadNotes", notes);
 }
 
 const kflow_tool thread_tool = {
 	KFLOW_TOOL_INIT,
 	.name = "revise-thread",
 	.description = "Gather the comments and tags that the change has had in its thread.",
-	.arguments = KFLOW_FIELDS(KFLOW_FIELD("Thread", KFLOW_PATH | KFLOW_OPTIONAL,
-					      "An mbox, perhaps packed, besides what --patch holds")),
+	.arguments =
+		KFLOW_FIELDS(KFLOW_FIELD("Thread", KFLOW_PATH | KFLOW_OPTIONAL,
+					 "An mbox, perhaps packed, besides what --patch holds")),
 	.results = KFLOW_FIELDS(
 		KFLOW_FIELD("Series", KFLOW_OBJECT, "As from review-read"),
 		KFLOW_FIELD("Comments", OBJECTS, "On this version", .fields = comment_fields),

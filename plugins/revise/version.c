@@ -7,6 +7,8 @@
 #include "message.h"
 #include "weave.h"
 
+#define NOT_READY "NOT READY: this version does not build."
+
 /* A patch that is still there. */
 typedef struct {
 	const kf_part *old;
@@ -20,7 +22,7 @@ typedef struct {
 	const kf_submission *series;
 	const json_t *args;
 	GPtrArray *patches; /* new_patch */
-	json_t *tags, *log;
+	json_t *tags, *log, *notes;
 	GString *changelog;
 } next_version;
 
@@ -38,17 +40,31 @@ static void next_version_clear(next_version *self)
 	g_ptr_array_unref(self->patches);
 	json_decref(self->tags);
 	json_decref(self->log);
+	json_decref(self->notes);
 	g_string_free(self->changelog, TRUE);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(next_version, next_version_clear)
 
-static void revise_patch(next_version *next, const kf_part *part, const GString *diff, bool is_changed)
+static void revise_patch(next_version *next, const kf_part *part, const GString *diff,
+			 bool is_changed)
 {
-	const json_t *wording = find_numbered(json_object_get(next->args, "Messages"), "Patch", part->number);
-	revision of = { part, wording, json_object_get(next->args, "Offers"), is_changed, next->tags, next->log };
+	const json_t *wording =
+		find_numbered(json_object_get(next->args, "Messages"), "Patch", part->number);
+	revision of = {
+		.series = next->series,
+		.part = part,
+		.number = next->patches->len + 1,
+		.wording = wording,
+		.offers = json_object_get(next->args, "Offers"),
+		.is_changed = is_changed,
+		.taken = next->tags,
+		.log = next->log,
+		.notes = next->notes,
+	};
 
 	if (!diff->len) {
-		json_array_append_new(next->log, json_sprintf("Drop the patch \"%s\"", part->subject));
+		json_array_append_new(next->log,
+				      json_sprintf("Drop the patch \"%s\"", part->subject));
 		return;
 	}
 
@@ -60,7 +76,7 @@ static void add_entry(GString *changelog, const char *text)
 {
 	g_autofree char *line = kf_pattern_replace("^[-*\\s]+|\\s+", text, " ");
 	g_autofree char *item = g_strconcat("- ", g_strstrip(line), NULL);
-	g_autofree char *wrapped = kf_compose_body(item);
+	g_autofree char *wrapped = kf_compose_prose(item);
 
 	if (*line && !strstr(changelog->str, wrapped))
 		g_string_append(changelog, wrapped);
@@ -69,7 +85,8 @@ static void add_entry(GString *changelog, const char *text)
 static void write_changelog(next_version *next)
 {
 	const kf_part *head = kf_submission_head(next->series);
-	g_autofree char *all = g_strconcat(head->number ? "" : head->message, "\n", head->notes, NULL);
+	g_autofree char *below = kf_part_notes(head);
+	g_autofree char *all = g_strconcat(head->number ? "" : head->message, "\n", below, NULL);
 	g_autofree char *older = kf_text_changelog(all);
 	g_autofree char *url = kf_archive_url(KF_LORE, head->id);
 
@@ -81,7 +98,8 @@ static void write_changelog(next_version *next)
 	kf_json_each(entry, next->log)
 		add_entry(next->changelog, json_string_value(entry));
 	if (*head->id)
-		g_string_append_printf(next->changelog, "- Link to v%u: %s\n", next->series->version, url);
+		g_string_append_printf(next->changelog, "- Link to v%u: %s\n",
+				       next->series->version, url);
 	if (*older)
 		g_string_append_printf(next->changelog, "\n%s\n", older);
 }
@@ -91,29 +109,37 @@ static char *prefix_for(const next_version *next, unsigned number)
 {
 	const char *old = kf_submission_head(next->series)->prefix;
 	g_autofree char *bare = kf_pattern_replace(
-		"(?i)(?<=\\b|patch)v\\d+\\b|\\b\\d+/\\d+\\b|\\bre(?:send|post|:)|[^\\w./-]", old, " ");
+		"(?i)(?<=\\b|patch)v\\d+\\b|\\b\\d+/\\d+\\b|\\bre(?:send|post|:)|[^\\w./-]", old,
+		" ");
 	g_autofree char *words = g_strstrip(kf_pattern_replace(" +", bare, " "));
 	g_autofree char *place = next->patches->len > 1 || next->series->cover
 					 ? g_strdup_printf(" %u/%u", number, next->patches->len)
 					 : NULL;
 
-	return g_strdup_printf("[%s v%u%s] ", *words ? words : "PATCH", next->series->version + 1, place ?: "");
+	return g_strdup_printf("[%s v%u%s] ", *words ? words : "PATCH", next->series->version + 1,
+			       place ?: "");
 }
 
-/* Whoever has reviewed a version gets the next. */
+static void add_copy(GString *all, const char *to, const char *person)
+{
+	g_autofree char *address = kf_pattern_extract("<([^<>]+)>$", person);
+	g_autofree char *encoded = kf_compose_author(person);
+
+	if (encoded && !strcasestr(all->str, address) && !strcasestr(to ?: "", address))
+		g_string_append_printf(all, "%s%s", all->len ? ", " : "", encoded);
+}
+
+/* Whoever has reviewed a version, if only with a tag, gets the next. */
 static char *copies_for(const next_version *next, const kf_part *old, const char *to)
 {
 	g_autofree char *cc = kf_headers_get((kf_span){ old->headers, strlen(old->headers) }, "Cc");
 	GString *all = g_string_new(cc);
 
-	kf_json_each(comment, json_object_get(next->args, "Comments")) {
-		g_autofree char *address = kf_pattern_extract("<([^<>]+)>$", text_in(comment, "From"));
-		g_autofree char *encoded = kf_compose_author(text_in(comment, "From"));
-
-		if (encoded && g_str_equal(text_in(comment, "Role"), "reviewer") &&
-		    !strcasestr(all->str, address) && !strcasestr(to ?: "", address))
-			g_string_append_printf(all, "%s%s", all->len ? ", " : "", encoded);
-	}
+	kf_json_each(comment, json_object_get(next->args, "Comments"))
+		if (g_str_equal(text_in(comment, "Role"), "reviewer"))
+			add_copy(all, to, text_in(comment, "From"));
+	kf_json_each(offer, json_object_get(next->args, "Offers"))
+		add_copy(all, to, text_in(offer, "From"));
 	return g_string_free(all, FALSE);
 }
 
@@ -132,14 +158,51 @@ static void add_mail(GString *mbox, const next_version *next, const kf_part *old
 	kf_compose_end(mbox, content);
 }
 
-static void add_patch(GString *mbox, const next_version *next, const new_patch *patch, unsigned number)
+/* What the author wrote below the "---", besides the changelog, may well hold for this version. */
+static void carry_remarks(GString *content, const next_version *next, const kf_part *old,
+			  unsigned number)
+{
+	g_autofree char *below = kf_part_notes(old);
+	g_autofree char *older = kf_text_changelog(below);
+	g_autoptr(GString) rest = g_string_new(below);
+
+	if (*older)
+		g_string_replace(rest, older, "", 1);
+
+	g_autofree char *remarks =
+		g_strstrip(kf_pattern_replace("(?m)^" NOT_READY "$", rest->str, ""));
+	if (!*remarks)
+		return;
+
+	g_autofree char *name =
+		number ? g_strdup_printf("Patch %u", number) : g_strdup("The cover letter");
+	g_string_append_printf(content, "%s\n\n", remarks);
+	json_array_append_new(next->notes, json_sprintf("%s keeps the old text from below the ---. "
+							"Check that it still holds.",
+							name));
+}
+
+/* Git writes it below the cover letter's diffstat, which need not have a "---" above it. */
+static void carry_base(GString *content, const kf_part *old)
+{
+	g_autofree char *all = g_strconcat(old->number ? "" : old->message, "\n", old->notes, NULL);
+	g_autofree char *base = kf_pattern_extract("(?m)((?:^" KF_BASE_FIELD ".*\\n?)+)", all);
+
+	if (base)
+		g_string_append_printf(content, "\n%s\n", g_strchomp(base));
+}
+
+static void add_patch(GString *mbox, const next_version *next, const new_patch *patch,
+		      unsigned number)
 {
 	g_autoptr(GString) content = g_string_new(patch->message->str);
-	g_autofree char *older = kf_text_changelog(patch->old->notes);
+	g_autofree char *below = kf_part_notes(patch->old);
+	g_autofree char *older = kf_text_changelog(below);
 
 	g_string_append(content, "---\n");
 	if (patch->is_changed && !kflow_bool(next->args, "Compiled", false))
-		g_string_append(content, "NOT READY: this version does not build.\n\n");
+		g_string_append(content, NOT_READY "\n\n");
+	carry_remarks(content, next, patch->old, number);
 	if (number == 1 && !next->series->cover)
 		g_string_append(content, next->changelog->str);
 	else
@@ -148,6 +211,8 @@ static void add_patch(GString *mbox, const next_version *next, const new_patch *
 				       : next->series->cover ? "see the cover letter"
 							     : "see the first patch",
 				       older, *older ? "\n" : "");
+	if (!next->series->cover)
+		carry_base(content, patch->old);
 	g_string_append_c(content, '\n');
 	g_string_append_len(content, patch->diff->str, (gssize)patch->diff->len);
 	add_mail(mbox, next, patch->old, number, patch->subject, content);
@@ -163,23 +228,48 @@ static json_t *write_cover(const next_version *next)
 		return json_string("");
 
 	g_autofree char *older = kf_text_changelog(old->message);
-	g_autofree char *text = kf_pattern_replace("(?ms)^(?:\\S[^\\n]* \\(\\d+\\):$| \\S+ +\\| +\\d).*", old->message, "");
+	g_autofree char *text = kf_pattern_replace(
+		"(?ms)^(?:\\S[^\\n]* \\(\\d+\\):$| \\S+ +\\| +\\d|" KF_BASE_FIELD ").*",
+		old->message, "");
 	char *end = *older ? strstr(text, older) : NULL;
 	if (end)
 		*end = '\0';
 
 	g_autoptr(GString) content = g_string_new(g_strchomp(text));
-	g_string_append_printf(content, "\n\n%s\n", next->changelog->str);
+	g_string_append(content, "\n\n");
+	carry_remarks(content, next, old, 0);
+	g_string_append_printf(content, "%s\n", next->changelog->str);
 	kf_each(const new_patch, patch, next->patches)
 		g_string_append_printf(content, "  %s\n", patch->subject);
+	carry_base(content, old);
 	add_mail(mbox, next, old, 0, old->subject, content);
 	return kflow_text(mbox->str, mbox->len);
+}
+
+static bool any_patch_has(const next_version *next, const char *tag)
+{
+	kf_each(const new_patch, patch, next->patches)
+		if (strstr(patch->message->str, tag))
+			return true;
+	return false;
+}
+
+static void note_unplaced_tags(const next_version *next)
+{
+	kf_json_each(offer, json_object_get(next->args, "Offers"))
+		if (needs_a_patch(next->series, offer) &&
+		    !any_patch_has(next, text_in(offer, "Tag")))
+			json_array_append_new(
+				next->notes,
+				json_sprintf("'%s' came in a reply to the cover letter. "
+					     "Add it to the patches that it is for.",
+					     text_in(offer, "Tag")));
 }
 
 static json_t *describe(const next_version *next)
 {
 	g_autoptr(GString) mbox = g_string_new(NULL);
-	json_t *notes = json_copy(json_object_get(next->args, "ThreadNotes")) ?: json_array();
+	json_t *notes = next->notes;
 	bool any_changed = false;
 
 	for (unsigned i = 0; i < next->patches->len; i++) {
@@ -187,17 +277,25 @@ static json_t *describe(const next_version *next)
 
 		add_patch(mbox, next, patch, i + 1);
 		any_changed |= patch->is_changed;
-		if (patch->is_changed && kf_pattern_match("(?im)^(?:Reviewed|Acked)-by:", patch->message->str, NULL))
-			json_array_append_new(notes, json_sprintf("Patch %u has changed since it was approved. If "
-								  "much, take its Reviewed-by and Acked-by off.", i + 1));
+		if (patch->is_changed &&
+		    kf_pattern_match("(?im)^(?:Reviewed|Acked)-by:", patch->message->str, NULL))
+			json_array_append_new(
+				notes,
+				json_sprintf("Patch %u has changed since it was approved. If "
+					     "much, take its Reviewed-by and Acked-by off.",
+					     i + 1));
 	}
 	if (any_changed && next->patches->len > 1)
-		json_array_append_new(notes, json_string("Only the whole series was compiled, not each patch."));
+		json_array_append_new(
+			notes, json_string("Only the whole series was compiled, not each patch."));
 	if (!next->patches->len)
-		json_array_append_new(notes, json_string("The edits undo the whole change, so there is no patch."));
-	return json_pack("{s:o, s:o, s:o, s:O, s:i, s:o}", "PatchMail", kflow_text(mbox->str, mbox->len),
-			 "CoverLetter", write_cover(next), "Changelog", json_text(next->changelog->str), "Tags",
-			 next->tags, "Version", next->series->version + 1, "Notes", notes);
+		json_array_append_new(
+			notes,
+			json_string("The edits undo the whole change, so there is no patch."));
+	return json_pack("{s:o, s:o, s:o, s:O, s:i, s:O}", "PatchMail",
+			 kflow_text(mbox->str, mbox->len), "CoverLetter", write_cover(next),
+			 "Changelog", json_text(next->changelog->str), "Tags", next->tags,
+			 "Version", next->series->version + 1, "Notes", notes);
 }
 
 static json_t *run(kflow_call *call, const json_t *args)
@@ -212,10 +310,18 @@ static json_t *run(kflow_call *call, const json_t *args)
 	if (!diffs)
 		return NULL;
 
-	g_auto(next_version) next = { series, args, g_ptr_array_new_with_free_func(patch_free),
-				      json_array(), json_array(), g_string_new(NULL) };
+	g_auto(next_version) next = {
+		.series = series,
+		.args = args,
+		.patches = g_ptr_array_new_with_free_func(patch_free),
+		.tags = json_array(),
+		.log = json_array(),
+		.notes = json_copy(json_object_get(args, "ThreadNotes")) ?: json_array(),
+		.changelog = g_string_new(NULL),
+	};
 	for (unsigned i = 0; i < diffs->len; i++)
 		revise_patch(&next, series->parts->pdata[i], diffs->pdata[i], is_changed[i]);
+	note_unplaced_tags(&next);
 	write_changelog(&next);
 	return describe(&next);
 }
@@ -223,14 +329,18 @@ static json_t *run(kflow_call *call, const json_t *args)
 const kflow_tool version_tool = {
 	KFLOW_TOOL_INIT,
 	.name = "revise-version",
-	.description = "Write the change and the edits as the next version's mails. Nothing is sent.",
+	.description =
+		"Write the change and the edits as the next version's mails. Nothing is sent.",
 	.arguments = KFLOW_FIELDS(
 		KFLOW_FIELD("Series", KFLOW_OBJECT | KFLOW_OPTIONAL, "From revise-thread"),
-		KFLOW_FIELD("Comments", OBJECTS | KFLOW_OPTIONAL, "From revise-thread", .fields = comment_fields),
-		KFLOW_FIELD("Offers", OBJECTS | KFLOW_OPTIONAL, "From revise-thread", .fields = offer_fields),
+		KFLOW_FIELD("Comments", OBJECTS | KFLOW_OPTIONAL, "From revise-thread",
+			    .fields = comment_fields),
+		KFLOW_FIELD("Offers", OBJECTS | KFLOW_OPTIONAL, "From revise-thread",
+			    .fields = offer_fields),
 		KFLOW_FIELD("ThreadNotes", TEXTS | KFLOW_OPTIONAL, "From revise-thread"),
 		KFLOW_FIELD("Changes", TEXTS | KFLOW_OPTIONAL, "The entries of the changelog"),
-		KFLOW_FIELD("Messages", OBJECTS | KFLOW_OPTIONAL, "Patch, and any of Subject, Body and Stable"),
+		KFLOW_FIELD("Messages", OBJECTS | KFLOW_OPTIONAL,
+			    "Patch, and any of Subject, Body and Stable"),
 		KFLOW_FIELD("Compiled", KFLOW_BOOL | KFLOW_OPTIONAL, "Whether the edits compiled")),
 	.results = KFLOW_FIELDS(
 		KFLOW_FIELD("PatchMail", KFLOW_STRING, "The patches, as an mbox for git am"),

@@ -39,7 +39,8 @@ static GArray *unapply(GArray *weave, const kf_patched_file *file, unsigned patc
 	GArray *earlier = g_array_new(FALSE, FALSE, sizeof(strand));
 	unsigned at = 0, passed = 0;
 
-	kf_each_line(line, file) {
+	kf_each_line(line, file)
+	{
 		if (line->sign != '+' && line->sign != '-')
 			continue;
 		for (; at < later->len && passed + (line->sign == '-') < line->new; at++) {
@@ -51,7 +52,8 @@ static GArray *unapply(GArray *weave, const kf_patched_file *file, unsigned patc
 		else if (earlier->len)
 			STRAND(earlier, earlier->len - 1)->born = patch;
 	}
-	return at < later->len ? g_array_append_vals(earlier, STRAND(later, at), later->len - at) : earlier;
+	return at < later->len ? g_array_append_vals(earlier, STRAND(later, at), later->len - at)
+			       : earlier;
 }
 
 static bool is_edited(const strand *line, unsigned edits)
@@ -109,7 +111,8 @@ static GString *content_after(const GArray *weave, unsigned patch)
 	return content;
 }
 
-static int print_heading(G_GNUC_UNUSED const git_diff_delta *delta, const git_diff_hunk *hunk, void *out)
+static int print_heading(G_GNUC_UNUSED const git_diff_delta *delta, const git_diff_hunk *hunk,
+			 void *out)
 {
 	g_string_append_len(out, hunk->header, (gssize)hunk->header_len);
 	return 0;
@@ -135,8 +138,8 @@ static GString *print_file(const kf_patched_file *file, const GArray *weave, uns
 
 	git_diff_options_init(&options, GIT_DIFF_OPTIONS_VERSION);
 	options.flags = GIT_DIFF_FORCE_TEXT | GIT_DIFF_INDENT_HEURISTIC;
-	if (git_diff_buffers(old->str, old->len, NULL, new->str, new->len, NULL, &options, NULL, NULL,
-			     print_heading, print_line, hunks) < 0)
+	if (git_diff_buffers(old->str, old->len, NULL, new->str, new->len, NULL, &options, NULL,
+			     NULL, print_heading, print_line, hunks) < 0)
 		g_error("%s", git_error_last()->message);
 	for (kf_span rest = file->header; rest.size;) {
 		kf_span line = kf_span_take_raw(&rest);
@@ -147,7 +150,8 @@ static GString *print_file(const kf_patched_file *file, const GArray *weave, uns
 		}
 	}
 	if (hunks->len) {
-		g_string_append_printf(out, "--- %s%s\n+++ b/%s\n", file->is_new ? "/dev/null" : "a/",
+		g_string_append_printf(out, "--- %s%s\n+++ b/%s\n",
+				       file->is_new ? "/dev/null" : "a/",
 				       file->is_new ? "" : file->old_path, file->path);
 		g_string_append_len(out, hunks->str, (gssize)hunks->len);
 	}
@@ -161,7 +165,8 @@ static GPtrArray *trace(const kf_submission *series, const char *path)
 
 	g_ptr_array_set_size(files, (int)series->parts->len);
 	for (unsigned i = files->len; path && i--;) {
-		const kf_patched_file *file = kf_hunks_to(((kf_part *)series->parts->pdata[i])->files, path);
+		const kf_patched_file *file =
+			kf_hunks_to(((kf_part *)series->parts->pdata[i])->files, path);
 
 		files->pdata[i] = (void *)file;
 		if (file)
@@ -192,7 +197,8 @@ static void fold_file(const kf_patched_file *edit, const GPtrArray *files, kf_sp
 	hand_out(weave, edits, last_to_touch(files), is_changed);
 	for (unsigned i = 0; i < files->len; i++)
 		if (files->pdata[i])
-			g_hash_table_insert(rewritten, files->pdata[i], print_file(files->pdata[i], weave, i + 1));
+			g_hash_table_insert(rewritten, files->pdata[i],
+					    print_file(files->pdata[i], weave, i + 1));
 }
 
 static void string_free(void *string)
@@ -224,7 +230,8 @@ static bool can_fold(const kf_patched_file *edit, const GPtrArray *files)
 }
 
 /* The other edits may need what this one declares, so it goes with the first of them. */
-static void add_whole(GPtrArray *diffs, const kf_patched_file *edit, const GPtrArray *files, bool *is_changed)
+static void add_whole(GPtrArray *diffs, const kf_patched_file *edit, const GPtrArray *files,
+		      bool *is_changed)
 {
 	unsigned owner = 1;
 
@@ -250,7 +257,8 @@ static GPtrArray *fold_into_series(kflow_call *call, const kf_submission *series
 		const kflow_bytes *content = kflow_read(call, KFLOW_CURRENT, edit->path);
 		if (!content)
 			return NULL;
-		fold_file(edit, files, (kf_span){ content->data, content->size }, rewritten, is_changed);
+		fold_file(edit, files, (kf_span){ content->data, content->size }, rewritten,
+			  is_changed);
 	}
 
 	GPtrArray *diffs = print_parts(series, rewritten);

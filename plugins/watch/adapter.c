@@ -13,7 +13,8 @@ static char *read_part(kflow_call *call, const char *adapter, const char *name)
 
 	if (g_file_get_contents(path, &text, NULL, &error))
 		return kf_pattern_replace("^\\xef\\xbb\\xbf", text, "");
-	kflow_bad_input(call, "the adapter's training list cannot be checked: %s; " REMEDY, error->message);
+	kflow_bad_input(call, "the adapter's training list cannot be checked: %s; " REMEDY,
+			error->message);
 	return NULL;
 }
 
@@ -29,7 +30,8 @@ static json_t *run(kflow_call *call, const json_t *args)
 	g_autoptr(json_t) record = json_loads(description, 0, NULL);
 	json_int_t expected = kflow_int(record, "IdCount", 0);
 	if (kflow_int(record, "Format", 0) != FORMAT || expected < 1)
-		return kflow_bad_input(call, "%s/training.json lacks Format %d or IdCount; " REMEDY, adapter, FORMAT);
+		return kflow_bad_input(call, "%s/training.json lacks Format %d or IdCount; " REMEDY,
+				       adapter, FORMAT);
 
 	/* A set, so that a line given twice does not make up for one that is lost. */
 	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -42,16 +44,20 @@ static json_t *run(kflow_call *call, const json_t *args)
 			json_array_append_new(ids, kflow_text(line.at, line.size));
 	}
 	if (json_array_size(ids) < (size_t)expected)
-		return kflow_bad_input(call, "%s/training-ids.txt lists %zu bugs, but the adapter was trained on %lld; " REMEDY,
-				       adapter, json_array_size(ids), expected);
+		return kflow_bad_input(
+			call,
+			"%s/training-ids.txt lists %zu bugs, but the adapter was trained on %lld; " REMEDY,
+			adapter, json_array_size(ids), expected);
 	return json_pack("{s:O}", "TrainedOn", ids);
 }
 
 const kflow_tool adapter_tool = {
 	KFLOW_TOOL_INIT,
 	.name = "watch-adapter",
-	.description = "Read the bugs that an adapter was trained on, and fail unless all are there.",
-	.arguments = KFLOW_FIELDS(KFLOW_FIELD("Adapter", KFLOW_PATH, "The folder that training wrote")),
+	.description =
+		"Read the bugs that an adapter was trained on, and fail unless all are there.",
+	.arguments =
+		KFLOW_FIELDS(KFLOW_FIELD("Adapter", KFLOW_PATH, "The folder that training wrote")),
 	.results = KFLOW_FIELDS(KFLOW_FIELD("TrainedOn", TEXTS, "Their ids")),
 	.run = run,
 };

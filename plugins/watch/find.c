@@ -55,7 +55,8 @@ static json_t *find(kflow_call *call, const json_t *args)
 	g_autoptr(kf_memory) memory = folder ? kf_memory_open(call) : NULL;
 	g_autoptr(GHashTable) trained = set_of(json_object_get(args, "TrainedOn"));
 	g_autoptr(json_t) open = json_array(), pending = json_array();
-	size_t limit = kflow_int(args, "Limit", 0) > 0 ? (size_t)kflow_int(args, "Limit", 0) : SIZE_MAX;
+	size_t limit =
+		kflow_int(args, "Limit", 0) > 0 ? (size_t)kflow_int(args, "Limit", 0) : SIZE_MAX;
 	int revised = 0, memorised = 0;
 	gint64 since;
 
@@ -69,7 +70,8 @@ static json_t *find(kflow_call *call, const json_t *args)
 			revised++;
 		} else if (has_any(trained, kflow_string(posting, "Aliases", ""))) {
 			memorised++;
-		} else if (!kflow_int(posting, "IsFixed", 0) || !kflow_bool(args, "SkipFixed", false)) {
+		} else if (!kflow_int(posting, "IsFixed", 0) ||
+			   !kflow_bool(args, "SkipFixed", false)) {
 			json_array_append(open, posting);
 			if (json_array_size(pending) < limit && !is_reviewed(folder, posting))
 				json_array_append(pending, json_object_get(posting, "MessageId"));
@@ -77,8 +79,8 @@ static json_t *find(kflow_call *call, const json_t *args)
 	}
 	if (!kf_memory_ok(memory))
 		return NULL;
-	return json_pack("{s:O, s:O, s:i, s:i}", "Open", open, "Pending", pending, "Revised", revised,
-			 "Memorised", memorised);
+	return json_pack("{s:O, s:O, s:i, s:i}", "Open", open, "Pending", pending, "Revised",
+			 revised, "Memorised", memorised);
 }
 
 const kflow_tool find_tool = {
@@ -86,10 +88,13 @@ const kflow_tool find_tool = {
 	.name = "watch-find",
 	.description = "Find the syzbot fixes in an ingested mirror that have no v2 yet.",
 	.arguments = KFLOW_FIELDS(
-		KFLOW_FIELD("Mirror", KFLOW_PATH | KFLOW_LIST, "Epochs, or folders that hold some"), NAME_FIELD,
+		KFLOW_FIELD("Mirror", KFLOW_PATH | KFLOW_LIST, "Epochs, or folders that hold some"),
+		NAME_FIELD,
 		KFLOW_FIELD("TrainedOn", TEXTS | KFLOW_OPTIONAL, "Ids of bugs to leave out"),
-		KFLOW_FIELD("Since", KFLOW_STRING | KFLOW_OPTIONAL, "Leave out what was posted before this day"),
-		KFLOW_FIELD("SkipFixed", KFLOW_BOOL | KFLOW_OPTIONAL, "Leave out bugs whose fix is applied"),
+		KFLOW_FIELD("Since", KFLOW_STRING | KFLOW_OPTIONAL,
+			    "Leave out what was posted before this day"),
+		KFLOW_FIELD("SkipFixed", KFLOW_BOOL | KFLOW_OPTIONAL,
+			    "Leave out bugs whose fix is applied"),
 		KFLOW_FIELD("Limit", KFLOW_INT | KFLOW_OPTIONAL, "The most in Pending; 0 is all")),
 	.results = KFLOW_FIELDS(
 		KFLOW_FIELD("Open", OBJECTS, "All of them, newest first, for watch-site"),
@@ -108,10 +113,11 @@ static json_t *read_posting(kflow_call *call, const json_t *args)
 
 	if (!memory)
 		return NULL;
-	kf_each_row(row, memory,
-		    "SELECT DISTINCT each.message FROM parts one JOIN parts each USING (bug, series, version) "
-		    "WHERE one.message = ? ORDER BY each.part",
-		    "s", id)
+	kf_each_row(
+		row, memory,
+		"SELECT DISTINCT each.message FROM parts one JOIN parts each USING (bug, series, version) "
+		"WHERE one.message = ? ORDER BY each.part",
+		"s", id)
 		mirrors_add_mail(memory, kf_row_text(row, 0), mbox);
 
 	g_autofree char *report = kf_memory_text(
@@ -122,7 +128,8 @@ static json_t *read_posting(kflow_call *call, const json_t *args)
 		return NULL;
 	if (!mbox->len)
 		return kflow_mistake(call, "no mirror has the mail '%.200s'", id);
-	return json_pack("{s:o, s:s}", "Mail", kflow_text(mbox->str, mbox->len), "CrashReport", report ?: "");
+	return json_pack("{s:o, s:s}", "Mail", kflow_text(mbox->str, mbox->len), "CrashReport",
+			 report ?: "");
 }
 
 const kflow_tool posting_tool = {
@@ -130,7 +137,8 @@ const kflow_tool posting_tool = {
 	.name = "watch-posting",
 	.description = "Give a posting that watch-find found, and the crash that it fixes.",
 	.arguments = KFLOW_FIELDS(KFLOW_FIELD("MessageId", KFLOW_STRING, "From Pending")),
-	.results = KFLOW_FIELDS(KFLOW_FIELD("Mail", KFLOW_STRING, "Its mails, as an mbox"),
-				KFLOW_FIELD("CrashReport", KFLOW_STRING, "Empty if the memory has none")),
+	.results = KFLOW_FIELDS(
+		KFLOW_FIELD("Mail", KFLOW_STRING, "Its mails, as an mbox"),
+		KFLOW_FIELD("CrashReport", KFLOW_STRING, "Empty if the memory has none")),
 	.run = read_posting,
 };

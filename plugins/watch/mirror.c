@@ -29,7 +29,8 @@ static bool is_known(const char *landmark, void *data)
 {
 	const scan *in = data;
 
-	return kf_memory_int(in->memory, "SELECT 1 FROM watch_landmarks_1 WHERE epoch = ? AND landmark = ?",
+	return kf_memory_int(in->memory,
+			     "SELECT 1 FROM watch_landmarks_1 WHERE epoch = ? AND landmark = ?",
 			     "ss", in->epoch, landmark);
 }
 
@@ -37,7 +38,8 @@ static void remember(const char *landmark, void *data)
 {
 	const scan *in = data;
 
-	kf_memory_run(in->memory, "INSERT OR IGNORE INTO watch_landmarks_1 VALUES (?, ?)", "ss", in->epoch, landmark);
+	kf_memory_run(in->memory, "INSERT OR IGNORE INTO watch_landmarks_1 VALUES (?, ?)", "ss",
+		      in->epoch, landmark);
 }
 
 static bool visit(git_commit *commit, void *data)
@@ -52,8 +54,8 @@ static bool visit(git_commit *commit, void *data)
 	kf_subject tags = kf_subject_parse(subject);
 
 	if (id && tags.is_patch && !tags.is_reply && text.size <= KF_LARGEST_MAIL)
-		kf_memory_run(in->memory, "INSERT OR IGNORE INTO watch_postings_1 VALUES (?, ?, ?)", "sss", id,
-			      in->epoch, git_oid_tostr_s(git_blob_id(blob)));
+		kf_memory_run(in->memory, "INSERT OR IGNORE INTO watch_postings_1 VALUES (?, ?, ?)",
+			      "sss", id, in->epoch, git_oid_tostr_s(git_blob_id(blob)));
 	return !kflow_cancelled(in->call);
 }
 
@@ -68,7 +70,8 @@ static bool scan_epoch(scan *in, const char *folder)
 	in->epochs++;
 	kf_memory_run(in->memory, "INSERT OR IGNORE INTO epochs VALUES (?)", "s", folder);
 	return (repository && kf_history_walk(repository, &walker)) ||
-	       kflow_bad_input(in->call, "cannot read the repository %s: %s", folder, kf_history_error());
+	       kflow_bad_input(in->call, "cannot read the repository %s: %s", folder,
+			       kf_history_error());
 }
 
 static bool scan_folder(scan *in, const char *folder, unsigned depth)
@@ -96,17 +99,19 @@ bool mirrors_scan(kflow_call *call, kf_memory *memory, const json_t *mirrors)
 		if (!scan_folder(&in, json_string_value(mirror), 0))
 			return false;
 		if (!in.epochs)
-			return kflow_bad_input(call,
-					       "%s is no public-inbox mirror; make one with `git clone --mirror "
-					       "https://lore.kernel.org/LIST/0`",
-					       json_string_value(mirror));
+			return kflow_bad_input(
+				call,
+				"%s is no public-inbox mirror; make one with `git clone --mirror "
+				"https://lore.kernel.org/LIST/0`",
+				json_string_value(mirror));
 	}
 	return kf_memory_commit(memory);
 }
 
 void mirrors_add_mail(kf_memory *memory, const char *message_id, GString *mbox)
 {
-	kf_each_row(row, memory, "SELECT epoch, blob FROM watch_postings_1 WHERE message = ?", "s", message_id) {
+	kf_each_row(row, memory, "SELECT epoch, blob FROM watch_postings_1 WHERE message = ?", "s",
+		    message_id) {
 		g_autoptr(git_repository) repository = kf_history_open(kf_row_text(row, 0));
 		g_autoptr(git_blob) blob = NULL;
 		git_oid id;
@@ -117,7 +122,8 @@ void mirrors_add_mail(kf_memory *memory, const char *message_id, GString *mbox)
 
 		g_autofree char *mail = kf_span_dup(kf_history_content(blob));
 		g_autofree char *escaped = kf_pattern_replace("(?m)^>*+\\KFrom ", mail, ">From ");
-		g_string_append_printf(mbox, "From mboxrd@z Thu Jan  1 00:00:00 1970\n%s\n", escaped);
+		g_string_append_printf(mbox, "From mboxrd@z Thu Jan  1 00:00:00 1970\n%s\n",
+				       escaped);
 		return;
 	}
 }

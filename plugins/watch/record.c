@@ -49,7 +49,8 @@ bool save_file(kflow_call *call, const char *path, const char *text)
 	/* A file that keeps its date need not be uploaded again. */
 	if (g_file_get_contents(path, &old, NULL, NULL) && g_str_equal(old, text))
 		return true;
-	return g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0644, &error) ||
+	return g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0644,
+					&error) ||
 	       kflow_fail(call, "%s", error->message);
 }
 
@@ -70,8 +71,9 @@ static json_t *patches_in(const char *mail)
 
 	g_autoptr(kf_submission) series = kf_submission_of(kf_submission_in(thread));
 	kf_each(const kf_part, part, series ? series->parts : NULL)
-		json_array_append_new(patches, json_pack("{s:s, s:s, s:s}", "Subject", part->subject,
-							 "Message", part->message, "Diff", part->diff));
+		json_array_append_new(patches,
+				      json_pack("{s:s, s:s, s:s}", "Subject", part->subject,
+						"Message", part->message, "Diff", part->diff));
 	return patches;
 }
 
@@ -84,10 +86,11 @@ static json_t *run(kflow_call *call, const json_t *args)
 		return NULL;
 
 	g_autofree char *path = record_path(folder, kflow_string(args, "MessageId", ""));
-	g_autoptr(json_t) record =
-		json_pack("{s:i, s:O, s:I, s:o, s:o}", "Format", FORMAT, "Points", json_object_get(args, "Points"),
-			  "Models", kflow_int(args, "Models", 0), "Patches", patches_in(kflow_string(args, "Mail", "")),
-			  "CrashReport", kflow_text(report, MIN(strlen(report), LONGEST_REPORT)));
+	g_autoptr(json_t) record = json_pack(
+		"{s:i, s:O, s:O*, s:I, s:o, s:o}", "Format", FORMAT, "Points",
+		json_object_get(args, "Points"), "Notes", json_object_get(args, "Notes"), "Models",
+		kflow_int(args, "Models", 0), "Patches", patches_in(kflow_string(args, "Mail", "")),
+		"CrashReport", kflow_text(report, MIN(strlen(report), LONGEST_REPORT)));
 	g_autofree char *text = json_dumps(record, JSON_COMPACT);
 
 	return save_file(call, path, text) ? json_object() : NULL;
@@ -97,10 +100,12 @@ const kflow_tool record_tool = {
 	KFLOW_TOOL_INIT,
 	.name = "watch-record",
 	.description = "Keep the review of a posting for its site.",
-	.arguments = KFLOW_FIELDS(NAME_FIELD, KFLOW_FIELD("MessageId", KFLOW_STRING, "From Pending"),
-				  KFLOW_FIELD("Mail", KFLOW_STRING, "From watch-posting"),
-				  KFLOW_FIELD("CrashReport", KFLOW_STRING, "From watch-posting"),
-				  KFLOW_FIELD("Points", OBJECTS, "From review"),
-				  KFLOW_FIELD("Models", KFLOW_INT, "From review")),
+	.arguments =
+		KFLOW_FIELDS(NAME_FIELD, KFLOW_FIELD("MessageId", KFLOW_STRING, "From Pending"),
+			     KFLOW_FIELD("Mail", KFLOW_STRING, "From watch-posting"),
+			     KFLOW_FIELD("CrashReport", KFLOW_STRING, "From watch-posting"),
+			     KFLOW_FIELD("Points", OBJECTS, "From review"),
+			     KFLOW_FIELD("Notes", TEXTS | KFLOW_OPTIONAL, "From review"),
+			     KFLOW_FIELD("Models", KFLOW_INT, "From review")),
 	.run = run,
 };

@@ -48,7 +48,8 @@ static char *categories_in(const json_t *record)
 
 	kf_json_each(point, json_object_get(record, "Points"))
 		if (!strstr(all->str, kflow_string(point, "Category", "")))
-			g_string_append_printf(all, "%s%s", all->len ? ", " : "", kflow_string(point, "Category", ""));
+			g_string_append_printf(all, "%s%s", all->len ? ", " : "",
+					       kflow_string(point, "Category", ""));
 	return g_string_free(all, FALSE);
 }
 
@@ -59,8 +60,10 @@ static void add_row(site *self, const json_t *posting, const json_t *record, con
 		"<details id=\"%s\"><summary><time>%s</time> <b>%s</b> <span>%s</span>\n"
 		"<small>%s%s</small> <small>%s</small></summary></details>\n",
 		key, kflow_string(posting, "Date", ""), kflow_string(posting, "Subject", ""),
-		kflow_string(posting, "Author", ""), kflow_int(posting, "IsFixed", 0) ? "[fixed] " : "",
-		*kflow_string(posting, "BugTitle", "") ? kflow_string(posting, "BugTitle", "") : kflow_string(posting, "Bug", ""),
+		kflow_string(posting, "Author", ""),
+		kflow_int(posting, "IsFixed", 0) ? "[fixed] " : "",
+		*kflow_string(posting, "BugTitle", "") ? kflow_string(posting, "BugTitle", "")
+						       : kflow_string(posting, "Bug", ""),
 		*categories ? categories : "no points");
 
 	g_string_append(self->rows, row);
@@ -120,8 +123,9 @@ static json_t *failures_in(const json_t *args)
 
 static json_t *run(kflow_call *call, const json_t *args)
 {
-	g_auto(site) self = { call, site_folder(call, args, "reviews"), site_folder(call, args, "site/patches"),
-			      g_string_new(NULL), g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL) };
+	g_auto(site) self = { call, site_folder(call, args, "reviews"),
+			      site_folder(call, args, "site/patches"), g_string_new(NULL),
+			      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL) };
 
 	if (!self.reviews || !self.details)
 		return NULL;
@@ -131,30 +135,36 @@ static json_t *run(kflow_call *call, const json_t *args)
 
 	unsigned listed = g_hash_table_size(self.kept);
 	g_autofree char *folder = g_path_get_dirname(self.details);
-	g_autofree char *index = g_strdup_printf(page, kflow_string(args, "Name", ""), listed, self.rows->str);
-	if (!save_in(call, folder, "site.css", site_style) || !save_in(call, folder, "site.js", site_script) ||
+	g_autofree char *index =
+		g_strdup_printf(page, kflow_string(args, "Name", ""), listed, self.rows->str);
+	if (!save_in(call, folder, "site.css", site_style) ||
+	    !save_in(call, folder, "site.js", site_script) ||
 	    !save_in(call, folder, "index.html", index))
 		return NULL;
 	remove_others(&self);
 
 	json_t *failures = failures_in(args);
-	json_int_t reviewed = (json_int_t)(json_array_size(json_object_get(args, "Outcomes")) - json_array_size(failures));
+	json_int_t reviewed = (json_int_t)(json_array_size(json_object_get(args, "Outcomes")) -
+					   json_array_size(failures));
 	json_int_t waiting = (json_int_t)json_array_size(json_object_get(args, "Open")) - listed;
-	return json_pack("{s:o, s:i, s:I, s:I, s:o}", "Site", kflow_text(folder, strlen(folder)), "Listed", listed,
-			 "Reviewed", reviewed, "Waiting", waiting, "Failures", failures);
+	return json_pack("{s:o, s:i, s:I, s:I, s:o}", "Site", kflow_text(folder, strlen(folder)),
+			 "Listed", listed, "Reviewed", reviewed, "Waiting", waiting, "Failures",
+			 failures);
 }
 
 const kflow_tool site_tool = {
 	KFLOW_TOOL_INIT,
 	.name = "watch-site",
 	.description = "Write the static site of the open postings that have a review.",
-	.arguments = KFLOW_FIELDS(NAME_FIELD, KFLOW_FIELD("Open", OBJECTS, "From watch-find"),
-				  KFLOW_FIELD("Outcomes", TEXTS | KFLOW_OPTIONAL,
-					      "For each review of this pass: empty, or why it failed")),
-	.results = KFLOW_FIELDS(KFLOW_FIELD("Site", KFLOW_STRING, "The folder of index.html"),
-				KFLOW_FIELD("Listed", KFLOW_INT, "The postings in it"),
-				KFLOW_FIELD("Reviewed", KFLOW_INT, "How many this pass reviewed"),
-				KFLOW_FIELD("Waiting", KFLOW_INT, "Open postings that have no review yet"),
-				KFLOW_FIELD("Failures", TEXTS, "The outcomes that are not empty")),
+	.arguments =
+		KFLOW_FIELDS(NAME_FIELD, KFLOW_FIELD("Open", OBJECTS, "From watch-find"),
+			     KFLOW_FIELD("Outcomes", TEXTS | KFLOW_OPTIONAL,
+					 "For each review of this pass: empty, or why it failed")),
+	.results = KFLOW_FIELDS(
+		KFLOW_FIELD("Site", KFLOW_STRING, "The folder of index.html"),
+		KFLOW_FIELD("Listed", KFLOW_INT, "The postings in it"),
+		KFLOW_FIELD("Reviewed", KFLOW_INT, "How many this pass reviewed"),
+		KFLOW_FIELD("Waiting", KFLOW_INT, "Open postings that have no review yet"),
+		KFLOW_FIELD("Failures", TEXTS, "The outcomes that are not empty")),
 	.run = run,
 };

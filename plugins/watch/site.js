@@ -51,6 +51,7 @@ function showDetail(key, detail) {
     detail.Points.length
       ? element("ol", "", ...detail.Points.map((point) => pointView(point, detail)))
       : element("p", "", "No points."));
+  for (const note of detail.Notes ?? []) section.append(element("p", "note", `Note: ${note}`));
   for (const patch of detail.Patches) {
     section.append(element("h2", "", patch.Subject), element("pre", "", patch.Message),
       diffView(patch.Diff));

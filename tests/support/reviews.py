@@ -44,11 +44,10 @@ class Tree:
         self.tags = self.fixes + lives.tag() + CLOSES + STABLE + SIGN_OFF
 
     def diff(self, files):
+        before = self.repo.git("write-tree").strip()
         self.repo.write(files)
-        self.repo.git("add", "-N", ".")
-        diff = self.repo.git("diff", "-M")
         self.repo.git("add", "-A")
-        return diff
+        return self.repo.git("diff", "--cached", "-M", before)
 
     def mail(self, diff, name="v1", prefix="PATCH net", title=lives.TITLE, **options):
         text, notes = options.pop("text", "It may be freed."), options.pop("notes", "")

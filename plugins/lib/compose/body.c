@@ -23,14 +23,22 @@ void kf_compose_replace(char **text, const char *pattern, const char *replacemen
 	}
 }
 
-char *kf_compose_plain(const char *draft)
+static char *printable(const char *draft)
 {
 	char *text = g_strdup(draft);
 
 	kf_compose_replace(&text, "\\r\\n?|[\\x{85}\\x{2028}\\x{2029}]", "\n");
 	kf_compose_replace(&text, "(?![\\t\\n])[\\p{Cc}\\p{Cf}]", "");
+	return text;
+}
+
+char *kf_compose_plain(const char *draft)
+{
+	char *text = printable(draft);
+
 	kf_compose_replace(&text, "(?im)^[ \\t>*-]*" TAG ".*\\n?", "");
-	kf_compose_replace(&text, "(?i)\\b[a-z]+(?:-[a-z]+){0,4}-by:(?:[^<\\n]{0,80}<[^>\\n]*>|.*)", "");
+	kf_compose_replace(&text, "(?i)\\b[a-z]+(?:-[a-z]+){0,4}-by:(?:[^<\\n]{0,80}<[^>\\n]*>|.*)",
+			   "");
 	return text;
 }
 
@@ -100,12 +108,22 @@ static char *fill(const char *text)
 	return g_string_free(out, FALSE);
 }
 
-char *kf_compose_body(const char *draft)
+char *kf_compose_prose(const char *draft)
 {
-	g_autofree char *text = kf_compose_plain(draft);
-	char *body = fill(g_strchug(text));
+	g_autofree char *text = g_strchug(printable(draft));
 
+	/* Indented, a whole tag is a quotation, and is not wrapped. */
+	kf_compose_replace(&text, "(?im)^(?=" TAG " *(?:[0-9a-f]{12}|https?:|.*@\\S+$))", " ");
+
+	char *body = fill(text);
 	kf_compose_replace(&body, "\\A\\n+|(?<=\\n)\\n+\\z|(?<=\\n\\n)\\n+", "");
 	kf_compose_replace(&body, special_line, " ");
 	return body;
+}
+
+char *kf_compose_body(const char *draft)
+{
+	g_autofree char *text = kf_compose_plain(draft);
+
+	return kf_compose_prose(text);
 }

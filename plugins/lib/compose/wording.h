@@ -7,6 +7,8 @@
 /* One line that begins with the subsystem of PATH. FALLBACK serves if DRAFT says nothing. */
 char *kf_compose_subject(const char *draft, const char *fallback, const char *path);
 /* Wrapped lines, none of which git or a mail reader takes for more than text. May be "". */
+char *kf_compose_prose(const char *draft);
+/* The same without tags, for a commit message. */
 char *kf_compose_body(const char *draft);
 
 /* Replaces each match in *TEXT. */

@@ -6,10 +6,12 @@
 static const char pasted_headers[] =
 	"\\A(?:\\s*+(?:From [0-9a-f]{40} |From: |Date: |Subject: ).*+(?:\\n[ \\t]\\S.*+)?)++";
 
+/* A number with a dot, as in "Since v5.10,", is a release and not a version of the patch. */
 static const char changelog_heading[] =
-	"(?im)^[-* \\t\\[(#]{0,8}(?:change(?:s|log)?\\b.{0,20}\\b(?:v(?:ersion)? ?\\d|rfc)|"
+	"(?im)^[-* \\t\\[(#]{0,8}(?:change(?:s|log)?\\b.{0,20}\\b(?:v(?:ersion)? ?\\d++(?!\\.\\d)|rfc)|"
+	"change(?:s|log)? \\w+ (?:the )?(?:previous|last|this) (?:version|revision|posting):?$|"
 	"change(?:s| ?log)[ \\t]*:?$|(?:patch )?(?:v|version )\\d+[ \\t]*+(?:[-=]*>|[-:\\])]|to v|change|$)|"
-	"(?:since|from|in|diff from) v\\d+\\b.{0,10}[:,])";
+	"(?:since|from|in|diff from) v\\d+\\b(?!\\.\\d).{0,10}[:,])";
 /* A diffstat, a shortlog, a "---" line or a tag. */
 static const char changelog_end[] =
 	"(?m)^(?: ?\\S+ +\\| +(?:\\d|Bin)|\\S.{0,60} \\(\\d+\\):$|--[- ]$|"

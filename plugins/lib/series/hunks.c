@@ -170,7 +170,8 @@ kf_line_fate kf_hunks_follow(const kf_patched_file *file, unsigned *number)
 	unsigned old = *number;
 	char before = '@';
 
-	kf_each_line(line, file) {
+	kf_each_line(line, file)
+	{
 		bool begins_insertion = line->sign == '+' && before != '+' && before != '-';
 
 		before = line->sign;

@@ -18,9 +18,9 @@ typedef struct {
 	GArray *lines;  /* kf_hunk_line */
 } kf_patched_file;
 
-#define kf_each_line(LINE, FILE)                                                       \
-	for (const kf_hunk_line *LINE = (kf_hunk_line *)(FILE)->lines->data; LINE &&  \
-	     LINE < (kf_hunk_line *)(FILE)->lines->data + (FILE)->lines->len; LINE++)
+#define kf_each_line(LINE, FILE)                                             \
+	for (const kf_hunk_line *LINE = (kf_hunk_line *)(FILE)->lines->data; \
+	     LINE && LINE < (kf_hunk_line *)(FILE)->lines->data + (FILE)->lines->len; LINE++)
 
 /* Of kf_patched_file. */
 GPtrArray *kf_hunks_parse(const char *diff);

@@ -26,10 +26,22 @@ static kf_part *part_of(const json_t *patch, unsigned number)
 		.notes = text_in(patch, "Notes"),
 		.diff = text_in(patch, "Diff"),
 		.id = kf_pattern_extract("([^<>\\s]+)", id) ?: g_strdup(""),
-		.prefix = g_strstrip(g_strndup(subject, kf_subject_parse(subject).title.at - subject)),
+		.prefix = g_strstrip(
+			g_strndup(subject, kf_subject_parse(subject).title.at - subject)),
 		.files = kf_hunks_parse(text_in(patch, "Diff")),
 	};
 	return part;
+}
+
+char *kf_part_notes(const kf_part *part)
+{
+	static const char generated[] =
+		"(?m)^(?:(?:-- $|Best regards,$|(?:Interdiff|Range-diff)\\b)(?s:.*)|"
+		"\\S.{0,60} \\(\\d+\\):$(?:\\n  .*)*\\n?|"
+		"(?:---| ?\\S.* \\| +(?:\\d|Bin)| ?\\d+ files? changed|" KF_BASE_FIELD "|"
+		" (?:create mode|delete mode|mode change|rename|copy|rewrite) .*\\d).*\\n?)";
+
+	return g_strstrip(kf_pattern_replace(generated, part->notes, ""));
 }
 
 static void part_free(void *data)
@@ -92,8 +104,8 @@ void kf_submission_find_cover(kf_submission *series, const GPtrArray *thread)
 	const kf_part *first = series->parts->pdata[0];
 	const kf_thread_mail *found = NULL;
 
-	if (series->cover || (series->parts->len == 1 && !kf_subject_parse(first->prefix).parts &&
-			      *first->prefix))
+	if (series->cover ||
+	    (series->parts->len == 1 && !kf_subject_parse(first->prefix).parts && *first->prefix))
 		return;
 	kf_each(const kf_thread_mail, mail, thread)
 		if (mail->email->kind == KF_EMAIL_COVER &&
@@ -112,36 +124,48 @@ static bool is_patch(const kf_email *email)
 	       (email->kind == KF_EMAIL_PATCH || !kf_subject_parse(email->subject).is_reply);
 }
 
-static int by_number(const void *a, const void *b)
+static int by_number(const void *first, const void *second)
 {
-	return (GPOINTER_TO_UINT(a) > GPOINTER_TO_UINT(b)) -
-	       (GPOINTER_TO_UINT(a) < GPOINTER_TO_UINT(b));
+	unsigned a = MAX((*(kf_thread_mail *const *)first)->email->part, 1);
+	unsigned b = MAX((*(kf_thread_mail *const *)second)->email->part, 1);
+
+	return (a > b) - (a < b);
 }
 
-static gboolean add_described(G_GNUC_UNUSED void *number, void *mail, void *patches)
+/* A patch sent twice counts once. The number alone does not tell: format-patch -N writes none. */
+static void add_or_replace(GPtrArray *parts, GHashTable *places, kf_thread_mail *mail)
 {
-	json_array_append_new(patches, describe(mail));
-	return FALSE;
+	g_autofree char *title = kf_title_key(mail->email->title);
+	g_autofree char *key = g_strdup_printf("%u %s", MAX(mail->email->part, 1), title);
+	void *place;
+
+	if (!*title || !g_hash_table_lookup_extended(places, key, NULL, &place)) {
+		g_hash_table_insert(places, g_steal_pointer(&key), GUINT_TO_POINTER(parts->len));
+		g_ptr_array_add(parts, mail);
+		return;
+	}
+
+	const kf_thread_mail *rival = parts->pdata[GPOINTER_TO_UINT(place)];
+	if (mail->email->date >= rival->email->date)
+		parts->pdata[GPOINTER_TO_UINT(place)] = mail;
 }
 
 json_t *kf_submission_in(const GPtrArray *thread)
 {
-	g_autoptr(GTree) parts = g_tree_new(by_number);
+	g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	g_autoptr(GPtrArray) parts = g_ptr_array_new();
 	json_t *patches = json_array();
 	unsigned newest = 0;
 
 	kf_each(const kf_thread_mail, mail, thread)
 		if (is_patch(mail->email))
 			newest = MAX(newest, mail->email->version);
-	kf_each(kf_thread_mail, mail, thread) {
-		void *number = GUINT_TO_POINTER(MAX(mail->email->part, 1));
-		const kf_thread_mail *rival = g_tree_lookup(parts, number);
-
-		if (is_patch(mail->email) && mail->email->version == newest &&
-		    (!rival || mail->email->date >= rival->email->date))
-			g_tree_insert(parts, number, mail);
-	}
-	g_tree_foreach(parts, add_described, patches);
+	kf_each(kf_thread_mail, mail, thread)
+		if (is_patch(mail->email) && mail->email->version == newest)
+			add_or_replace(parts, places, mail);
+	g_ptr_array_sort(parts, by_number);
+	kf_each(const kf_thread_mail, mail, parts)
+		json_array_append_new(patches, describe(mail));
 	return json_pack("{s:o, s:b}", "Patches", patches, "Applied", false);
 }
 

@@ -8,10 +8,9 @@
 
 #include <kflow/plugin.h>
 
+#include "lib/fields.h"
 #include "lib/series/hunks.h"
 #include "lib/series/thread.h"
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
 /* All text is UTF-8, and "" where there is none. */
 typedef struct {
@@ -30,9 +29,9 @@ typedef struct {
 	bool is_applied;
 } kf_submission;
 
-#define KF_SUBMISSION_FIELDS                                                                   \
-	KFLOW_FIELD("Series", KFLOW_OBJECT | KFLOW_OPTIONAL, "From review-read"),              \
-		KFLOW_FIELD("Mail", KFLOW_STRING | KFLOW_OPTIONAL,                             \
+#define KF_SUBMISSION_FIELDS                                                      \
+	KFLOW_FIELD("Series", KFLOW_OBJECT | KFLOW_OPTIONAL, "From review-read"), \
+		KFLOW_FIELD("Mail", KFLOW_STRING | KFLOW_OPTIONAL,                \
 			    "Or an mbox that need not apply; by default, the workspace's change")
 
 /* The one that those two arguments name. */
@@ -43,6 +42,12 @@ kf_submission *kf_submission_of(json_t *json);
 json_t *kf_submission_in(const GPtrArray *thread);
 void kf_submission_free(kf_submission *series);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(kf_submission, kf_submission_free)
+
+/* A pattern for the start of the lines in which git and b4 say what a series is based on. */
+#define KF_BASE_FIELD "(?:base-commit|change-id|prerequisite-[a-z]+-id): "
+
+/* What the author wrote below the "---": no diffstat, shortlog, base or signature. */
+char *kf_part_notes(const kf_part *part);
 
 /* Gives SERIES the cover letter of its version, if THREAD has one. */
 void kf_submission_find_cover(kf_submission *series, const GPtrArray *thread);

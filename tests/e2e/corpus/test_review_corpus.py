@@ -44,16 +44,18 @@ def score(kflow):
 
 def test_five_categories_beat_the_five_commonest(kflow, shared):
     """The labels come from keywords."""
-    lives.ingest(kflow, shared / "mail", timeout=1200)
+    lives.ingest(kflow, shared / "data/mail", timeout=1200)
     cases = score(kflow)
     assert len(cases) > 150 and all(len(case["Categories"]) == 5 for case in cases)
     assert gain(cases) >= 0.02
 
 
 def test_watch_builds_its_site_once(kflow, shared, tmp_path):
-    with gzip.open(shared / "mail/2025.mbox.gz") as file:
+    with gzip.open(shared / "data/mail/2025.mbox.gz") as file:
         mails = re.split(rb"(?m)^From \S+ .*\n", file.read())[1:][-500:]
-    mirror = add_to_inbox(tmp_path / "0.git", [re.sub(rb"(?m)^>(>*From )", rb"\1", m) for m in mails])
+    mirror = add_to_inbox(
+        tmp_path / "0.git", [re.sub(rb"(?m)^>(>*From )", rb"\1", m) for m in mails]
+    )
     first = kflow.run("watch", "--mirror", mirror, timeout=1200)
     assert first["Reviewed"] == first["Listed"] > 10 and first["Revised"] and not first["Failures"]
     assert kflow.run("watch", "--mirror", mirror) == first | {"Reviewed": 0}

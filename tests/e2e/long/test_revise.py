@@ -12,7 +12,8 @@ from support.reviews import CODE, FILE, LOCKED, SIGN_OFF, Tree
 
 KBUILD = {
     "Kconfig": "",
-    "demo.h": "struct demo { int size, reads, total; };\nvoid lock(struct demo *), unlock(struct demo *);\n",
+    "demo.h": "struct demo { int size, reads, total; };\n"
+    "void lock(struct demo *), unlock(struct demo *);\n",
     "scripts/Makefile.build": "real-obj-y := net/demo/read.o\n",
     "Makefile": """\
 include scripts/Makefile.build
@@ -54,7 +55,10 @@ def test_a_thread_becomes_the_next_version(kflow, tree, tmp_path):
         lives.reply("r2", 2, "v1", f"Tested-by: {TESTER}", sender=TESTER),
     )
     coded = Call("set-results", Subject="demo: unlock", Explanation="Unlock it.")
-    written = {"Changes": ["Unlock before returning"], "Messages": [{"Patch": 1, "Body": "Better."}]}
+    written = {
+        "Changes": ["Unlock before returning"],
+        "Messages": [{"Patch": 1, "Body": "Better."}],
+    }
     script = [
         Call("set-results", EditCode=True, Plan="1: unlock."),
         edit("\treturn size;", "\tunlock(demo)\n\treturn size;"),
@@ -77,11 +81,16 @@ def test_a_thread_becomes_the_next_version(kflow, tree, tmp_path):
     assert any("Acked-by" in note and "not taken" in note for note in outputs["Notes"])
 
     (tmp_path / "v2").write_text(outputs["PatchMail"])
-    assert kflow.run("review", "--src", tree.repo, "--patch", "v2", "--sandbox=jail")["Points"] == []
+    assert (
+        kflow.run("review", "--src", tree.repo, "--patch", "v2", "--sandbox=jail")["Points"] == []
+    )
     apply(tree, outputs["PatchMail"])
     tags = tree.tags.replace(SIGN_OFF, f"{REVIEWED}\n{SIGN_OFF}")
     assert tree.repo.git("log", "-1", "--format=%b") == f"Better.\n\n{tags}\n"
-    assert "\tlock(demo);" in (code := tree.repo.git("show", f"HEAD:{FILE}")) and "unlock(demo);" in code
+    assert (
+        "\tlock(demo);" in (code := tree.repo.git("show", f"HEAD:{FILE}"))
+        and "unlock(demo);" in code
+    )
 
     (tmp_path / "replies").write_text(outputs["Replies"])
     [reply] = mailbox.mbox(tmp_path / "replies")
@@ -114,7 +123,66 @@ def test_a_branch_gets_its_tags_from_a_thread_without_asking_the_model(kflow, tr
         (2, "Tested"),
     ]
     assert "[PATCH v3 0/2] demo: fixes" in outputs["CoverLetter"]
-    assert outputs["CoverLetter"].count("Changes in v") == 2 and "  old" not in outputs["CoverLetter"]
+    assert (
+        outputs["CoverLetter"].count("Changes in v") == 2 and "  old" not in outputs["CoverLetter"]
+    )
+    assert len(apply(tree, outputs["PatchMail"])) == 2
+
+
+def next_version(kflow, flags, **written):
+    thread = kflow.tool("revise-thread", {}, *flags)
+    return kflow.tool("revise-version", thread | written, *flags)
+
+
+def test_words_about_tags_stay_in_answers_and_the_changelog(kflow, tree):
+    flags = tree.flags(tree.mail(tree.diff({FILE: LOCKED})), lives.reply("r", 2, "v1", "Why so?"))
+    changes = ["Fixes: tag now names the right commit", "Add Suggested-by: for Rita and lock"]
+    answer = "I will add your Suggested-by: tag and lock."
+    thread = kflow.tool("revise-thread", {}, *flags)
+    arguments = {name: thread[name] for name in ("Series", "Comments")}
+    arguments["Answers"] = [{"Comment": 1, "Text": f"{answer}\n{tree.fixes}"}]
+    assert f"{answer}\n {tree.fixes}" in kflow.tool("revise-replies", arguments, *flags)["Replies"]
+    changelog = next_version(kflow, flags, Changes=changes)["Changelog"]
+    assert all(f"- {each}\n" in changelog for each in changes)
+
+
+@pytest.mark.parametrize(
+    ("old", "stays"),
+    [
+        ('Fixes: 1111111 ("short,\n and wrapped")', False),
+        ('Fixes: 111111111111 ("another subject")', False),
+        ("Fixes: 111111111111 (right)", False),
+        ('Fixes: 222222222222 ("another commit")', True),
+    ],
+)
+def test_a_reviewers_fixes_tag_corrects_the_old_or_gets_a_note(kflow, tree, old, stays):
+    right, text = 'Fixes: 111111111111 ("right")', "This also\nfixes: the leak."
+    mail = tree.mail(tree.diff({FILE: LOCKED}), text=text, tags=f"{old}\n{SIGN_OFF}")
+    outputs = next_version(kflow, tree.flags(mail, lives.reply("r", 2, "v1", right)))
+    kept = f"{old}\n" if stays else ""
+    assert f"{text}\n\n{right}\n{kept}{SIGN_OFF}" in outputs["PatchMail"]
+    assert any("more than one Fixes" in note for note in outputs["Notes"]) == stays
+
+
+def test_what_surrounds_a_series_is_carried_over_or_noted(kflow, tree):
+    base, fixes = f"base-commit: {tree.base}\n", 'Fixes: 111111111111 ("right")'
+    stat = f" {FILE} | 1 +\n 1 file changed, 1 insertion(+)\n\n"
+    first, second = tree.diff({FILE: LOCKED}), tree.diff({"new": "x\n"})
+    flags = tree.flags(
+        lives.mail("c", 1, lives.AUTHOR, "[PATCH 0/2] demo: fixes", f"Two.\n\n{stat}{base}"),
+        tree.mail(first, "a", "PATCH 1/2", below="c", notes=f"It needs my other series.\n\n{stat}"),
+        tree.mail(second, "b", "PATCH 2/2", "demo: two", below="c", notes=stat),
+        lives.reply("r", 2, "c", f"Why two?\n\n{fixes}"),
+        lives.reply("t", 2, "c b", f"Tested-by: {TESTER}", sender=TESTER),
+    )
+    outputs = next_version(kflow, flags)
+    assert outputs["CoverLetter"].endswith(f"\n\n{base}")
+    assert "---\nIt needs my other series.\n\nv2: " in outputs["PatchMail"]
+    assert f"Cc: {lives.REVIEWER},\n {TESTER}\n" in outputs["PatchMail"]
+    unplaced, carried = outputs["Notes"]
+    assert (
+        fixes in unplaced and "Patch 1 " in carried and "file changed" not in outputs["PatchMail"]
+    )
     assert len(apply(tree, outputs["PatchMail"])) == 2
 
 
@@ -126,7 +194,10 @@ FOLD = """
       - foreach: Edits
         steps:
           - action: codeeditor
-            with: {SourceFile: "{{Item.File}}", CurrentCode: "{{Item.Old}}", NewCode: "{{Item.New}}"}
+            with:
+              SourceFile: "{{Item.File}}"
+              CurrentCode: "{{Item.Old}}"
+              NewCode: "{{Item.New}}"
       - action: revise-version
 """
 
@@ -166,10 +237,22 @@ def test_a_folded_series_ends_where_the_edits_did(kflow, repo, seed):
     for step in range(4):
         for place in range(3):
             at = chance.randrange(len(lines))
-            lines[at : at + chance.randrange(3)] = [f"step {step} {place} {n};\n" for n in range(place)]
+            lines[at : at + chance.randrange(3)] = [
+                f"step {step} {place} {n};\n" for n in range(place)
+            ]
         versions.append({"file": "".join(lines)})
-    edits = [("file", old, chance.choice(["", old]) + f"edit {old[::-1].strip()}\n") for old in chance.sample(lines, 8)]
+    edits = [
+        ("file", old, chance.choice(["", old]) + f"edit {old[::-1].strip()}\n")
+        for old in chance.sample(lines, 8)
+    ]
     fold(kflow, tree, versions, edits)
     for _, old, new in edits:
         lines[lines.index(old)] = new
     assert repo.git("show", "HEAD:file") == "".join(lines)
+
+
+def test_the_base_after_a_diff_is_carried_over(kflow, tree):
+    base = f"\nbase-commit: {tree.base}\n"
+    flags = tree.flags(tree.mail(tree.diff({FILE: LOCKED}) + base))
+    outputs = kflow.run(write_flow(kflow, FOLD), *flags, "--edits", "[]")
+    assert outputs["PatchMail"].count(base) == 1

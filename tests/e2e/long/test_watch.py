@@ -15,7 +15,9 @@ BUGS = [f"{number:020x}" for number in range(1, 5)]
 
 def fix(number, day=1, tags="PATCH", **options):
     options = {"title": f"demo{number}: check it", "bug": BUGS[number]} | options
-    return lives.patch(f"{number}-{day}", day, tags, change=lives.diff(path=f"fs/{number}.c"), **options)
+    return lives.patch(
+        f"{number}-{day}", day, tags, change=lives.diff(path=f"fs/{number}.c"), **options
+    )
 
 
 @pytest.fixture
@@ -79,6 +81,7 @@ def test_the_site_loads_a_detail_when_it_is_opened(kflow, mirror):
         assert len(loaded) == 1 and page.locator("img").count() == 0
         assert "no Fixes: tag" in page.locator("li").first.inner_text()
         assert MARKUP in page.locator("li").last.inner_text()
+        assert "checkpatch did not run" in " ".join(page.locator(".note").all_inner_texts())
         assert "lock(demo);" in page.locator(".added").last.inner_text()
 
         page.fill("input", "DEMO1")
