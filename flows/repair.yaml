@@ -2,9 +2,11 @@ name: repair
 description: Turn a crash report into a patch mail, compiled and, with a reproducer, shown to stop the crash.
 
 inputs:
-  CrashReport: {type: text, doc: "A report, a log or syzbot's mail"}
+  Bug: {type: path, optional: true, doc: "A syzbot bug's URL, id or saved mail, for the commit and what is not given"}
+  CrashReport: {type: text, optional: true, doc: "A report, a log or syzbot's mail"}
   KernelConfig: {type: text, optional: true, doc: A .config or a fragment}
-  ReproC: {type: text, optional: true, doc: The reproducer in C; without one the patch is untested}
+  ReproC: {type: text, optional: true, doc: The reproducer in C}
+  Reproduce: {type: bool, default: true, doc: "With a config and no reproducer, have one written"}
   CandidatePatch: {type: text, optional: true, doc: An earlier try at a fix for the coder to read}
   Guidance:
     type: string
@@ -26,6 +28,9 @@ inputs:
   Memory: {type: int, optional: true, doc: "The VM's memory in MiB; by default it follows from the kernel's size"}
   Cpus: {type: int, default: 2, doc: The VM's processors}
   Cmdline: {type: string, optional: true, doc: More for the kernel's command line}
+  Devices: {type: "[string]", optional: true, doc: "Emulated devices, such as usb or hda-sound"}
+  Syzbot: {type: string, default: "https://syzkaller.appspot.com", doc: The dashboard for an id or a mail}
+  SyzbotImages: {type: bool, default: true, doc: Use syzbot's kernel and disk image while they exist}
 
 outputs:
   PatchDiff: {type: string, doc: The coder's edits}
@@ -37,16 +42,38 @@ outputs:
   CrashTitle: {type: string, doc: The crash that decided the verdict; empty if there is none}
   Details: {type: string, doc: "The counts, the reasons, and the errors or the symbolised report"}
   Checkpatch: {type: string, doc: What checkpatch.pl says of the mail}
+  Bundle: {type: string, default: "", doc: The folder of a reproducer that this run has written}
   Advice: {type: string, default: "", doc: What the advisor told the coder}
   Notes: {type: "[string]", default: [], doc: "What limited the memory, such as its being empty"}
 
 steps:
+  - {action: syzbot-bug, with: {Needs: [CrashReport]}}
+  - {checkout: "{{BugCommit}}", fetch: "{{BugFetch}}"}
+  - {action: syzbot-images, when: BugCommit and (ReproC or Reproduce), with: {Side: start}}
+
   # With no edits yet, this only checks Author and the tree.
   - action: patch-mail
-  - action: repro-excerpt
   - action: recall
     when: Guidance != 'none'
     as: {Context: Recalled}
+
+  # A patch that is not tested is still worth having, so this may fail.
+  - if: Reproduce and KernelConfig and not ReproC
+    then:
+      - try:
+          - flow: reproduce
+            with: {Bug: "", Rounds: 3}
+            as: {ReproC: Written, Details: Search, CrashTitle: null}
+        error: NoSearch
+      - if: Hits
+        then:
+          - set:
+              ReproC: "{{Written}}"
+              Cpus: "{{Machine.Cpus}}"
+              Cmdline: "{{Machine.Cmdline}}"
+              Devices: "{{Machine.Devices}}"
+        else:
+          - set: {BugNotes: "{{BugNotes}}No reproducer was found. {{NoSearch or Search}}"}
 
   - if: ReproC
     then:
@@ -56,12 +83,15 @@ steps:
         when: not Verdict
         with: {Side: start}
         as: {Tally: Baseline, Crash: Reproduced}
+      # syzbot's kernel comes without symbols, and its report is of this very tree.
+      - {set: {Reproduced: ""}, when: Prebuilt}
     else:
       - action: repro-plan
       # With no config and nothing to boot, take the one that compiles nearly every file.
       - set: {BaseConfig: allmodconfig, EnableConfigs: [WERROR=n]}
         when: not KernelConfig
 
+  - action: repro-excerpt
   # The source only saves the coder some turns, so the run can do without it.
   - try:
       - action: crash-source
@@ -102,6 +132,8 @@ steps:
             <report>
             {{Reproduced}}
             </report>
+            {{/if}}
+            {{#if ReproC}}
 
             <reproducer>
             {{ReproExcerpt}}
@@ -175,6 +207,7 @@ steps:
       Details: "The coder has made no patch.\n"
   - set: {Details: "The coder failed: {{CoderError}}\n{{Details}}"}
     when: CoderError
+  - set: {Details: "{{Details}}{{BugNotes}}"}
 
   # Nothing that goes wrong with the mail may cost the patch.
   - try:

@@ -2,8 +2,11 @@ name: reproduce
 description: Write a C program that shows a reported crash in a VM, so that a fix can be tested.
 
 inputs:
-  CrashReport: {type: text, doc: "A report, a log or syzbot's mail"}
-  KernelConfig: {type: text, doc: A .config or a fragment}
+  Bug: {type: path, optional: true, doc: "A syzbot bug's URL, id or saved mail, for the commit and what is not given"}
+  CrashReport: {type: text, optional: true, doc: "A report, a log or syzbot's mail"}
+  KernelConfig: {type: text, optional: true, doc: A .config or a fragment}
+  ReproSyz: {type: text, optional: true, doc: A syz program for the agent to read}
+  Prebuilt: {type: path, optional: true, doc: A boot image of this very tree and config}
   Rounds: {type: int, default: 3, doc: The most programs that the agent may hand in}
   ReproTime: {type: int, default: 120, doc: Seconds for one attempt}
   ReproAttempts: {type: int, default: 6, doc: The VMs in which each program that is handed in runs}
@@ -16,6 +19,8 @@ inputs:
   Cpus: {type: int, default: 2, doc: "The VM's processors, unless the agent chooses"}
   Cmdline: {type: string, optional: true, doc: More for the kernel's command line}
   Devices: {type: "[string]", optional: true, doc: "Emulated devices, such as usb or hda-sound"}
+  Syzbot: {type: string, default: "https://syzkaller.appspot.com", doc: The dashboard for an id or a mail}
+  SyzbotImages: {type: bool, default: true, doc: Use syzbot's kernel and disk image while they exist}
 
 outputs:
   ReproC: {type: string, doc: The program that came nearest; empty if there is none}
@@ -26,9 +31,21 @@ outputs:
   Details: {type: string, doc: The reasons and the counts}
   Hardware: {type: string, doc: What the crash needs and no VM has; else empty}
   Bundle: {type: string, doc: "With a hit, the folder whose inputs.json test-patch and repair take"}
-  Machine: {type: object, doc: "The Cpus, Cmdline and Devices that it ran with"}
+  Machine:
+    type: object
+    doc: What it ran with
+    fields:
+      Cpus: {type: int, optional: true}
+      Cmdline: {type: string, optional: true}
+      Devices: {type: "[string]", optional: true}
 
 steps:
+  - {action: syzbot-bug, with: {Needs: [CrashReport, KernelConfig]}, as: {ReproSyz: BugSyz}}
+  - {checkout: "{{BugCommit}}", fetch: "{{BugFetch}}"}
+  - {action: syzbot-images, when: BugCommit, with: {Side: start}}
+  - set: {BugNotes: "{{BugNotes}}syzbot has a C reproducer of its own, which test-patch and repair take.\n"}
+    when: ReproC
+
   # The idle program proves the compiler now, and later what the machine does by itself.
   - flow: prepare-repro
     with: {Side: start, ReproC: "#include <unistd.h>\nint main(void) { return pause(); }\n"}
@@ -39,8 +56,9 @@ steps:
 
   - if: not Done
     then:
-      - action: kernel-build
-        with: {Side: start}
+      - if: Prebuilt
+        then: [{set: {Built: true, Kernel: "{{Prebuilt}}"}}]
+        else: [{action: kernel-build, with: {Side: start}}]
       - fail: "the kernel does not build. {{Summary}}"
         when: not Built
       - action: repro-excerpt
@@ -112,5 +130,5 @@ steps:
       ReproC: "{{BestC}}"
       Attempts: "{{AttemptCount}}"
       Details: "{{Details}}{{#if Hardware}}The crash needs hardware that cannot be emulated: {{Hardware}}.\n{{/if}}\
-        {{#if AgentError}}The agent failed: {{AgentError}}\n{{/if}}{{Findings}}\
+        {{#if AgentError}}The agent failed: {{AgentError}}\n{{/if}}{{Findings}}{{BugNotes}}\
         {{#if Notes}}The agent's notes: {{Notes}}\n{{/if}}"

@@ -5,6 +5,7 @@ inputs:
   Setup: {type: object, doc: From prepare-repro}
   Side: {type: string, choices: [base, start, current], doc: The kernel to boot}
   Baseline: {type: object, optional: true, doc: "For a patched kernel, the Tally of the unpatched one"}
+  Prebuilt: {type: string, optional: true, doc: The path of an unpatched kernel that needs no build}
   CrashReport: {type: text, optional: true}
   KernelConfig: {type: text, optional: true}
   EnableConfigs: "[string]"
@@ -14,7 +15,9 @@ inputs:
 outputs: [Verdict, CrashTitle, Crash, Details, Tally]
 
 steps:
-  - action: kernel-build
+  - if: Prebuilt and not Baseline
+    then: [{set: {Built: true, Kernel: "{{Prebuilt}}"}}]
+    else: [{action: kernel-build}]
   - when: not Built
     set:
       Verdict: build-failed

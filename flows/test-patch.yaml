@@ -2,8 +2,9 @@ name: test-patch
 description: Show a crash on the unpatched kernel, then see whether the patch stops it. Needs no model.
 
 inputs:
-  KernelConfig: {type: text, doc: A .config or a fragment}
-  ReproC: {type: text, doc: The reproducer in C}
+  Bug: {type: path, optional: true, doc: "A syzbot bug's URL, id or saved mail, for the commit and what is not given"}
+  KernelConfig: {type: text, optional: true, doc: A .config or a fragment}
+  ReproC: {type: text, optional: true, doc: The reproducer in C}
   CrashReport: {type: text, optional: true, doc: "The crash to expect: a report, a log or syzbot's mail"}
   ReproTime: {type: int, default: 600, doc: Seconds for one attempt}
   ReproAttempts: {type: int, default: 6, doc: Attempts without the crash after which it is not reproduced}
@@ -15,6 +16,8 @@ inputs:
   Cpus: {type: int, default: 2, doc: The VM's processors}
   Cmdline: {type: string, optional: true, doc: More for the kernel's command line}
   Devices: {type: "[string]", optional: true, doc: "Emulated devices, such as usb or hda-sound"}
+  Syzbot: {type: string, default: "https://syzkaller.appspot.com", doc: The dashboard for an id or a mail}
+  SyzbotImages: {type: bool, default: true, doc: Use syzbot's kernel and disk image while they exist}
 
 outputs:
   Verdict:
@@ -25,6 +28,10 @@ outputs:
 
 # Any step that gives a verdict is the last.
 steps:
+  - {action: syzbot-bug, with: {Needs: [KernelConfig, ReproC]}}
+  - {checkout: "{{BugCommit}}", fetch: "{{BugFetch}}", keep_change: true}
+  - {action: syzbot-images, when: BugCommit, with: {Side: base}}
+
   - flow: prepare-repro
     with: {Side: base}
 
@@ -46,3 +53,4 @@ steps:
     with: {Side: current}
   - set: {Details: "{{Details}}{{Caveats}}"}
     when: Verdict == 'fixed'
+  - set: {Details: "{{Details}}{{BugNotes}}"}

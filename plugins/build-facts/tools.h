@@ -3,7 +3,7 @@
 #include <glib.h>
 #include <kflow/plugin.h>
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
+#include "lib/fields.h"
 
 extern const kflow_tool layout_tool, config_tool;
 

@@ -4,11 +4,11 @@
 #include <glib.h>
 #include <kflow/plugin.h>
 
+#include "lib/fields.h"
+
 #define MOST_LINES 1000
 /* As in a Fixes tag. */
 #define ABBREV "--abbrev=12"
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
 extern const kflow_tool log_tool, show_tool, blame_tool, fixes_tool;
 

@@ -122,8 +122,6 @@ static json_t *run(kflow_call *call, const json_t *args)
 	return reply ? describe(reply) : NULL;
 }
 
-#define OPTIONAL_STRING (KFLOW_STRING | KFLOW_OPTIONAL)
-
 const kflow_tool log_tool = {
 	KFLOW_TOOL_INIT,
 	.name = "git-log",

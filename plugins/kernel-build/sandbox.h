@@ -5,8 +5,7 @@
 #include <kflow/plugin.h>
 
 #include "lib/build/diagnostics.h"
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
+#include "lib/fields.h"
 
 /* Whether the sandbox has all PROGRAMS, which it takes. FOLDERS may be NULL. Runs nothing. */
 bool has_programs(kflow_call *call, json_t *programs, const json_t *folders);

@@ -222,7 +222,7 @@ static bool is_foreign(const inquiry *self)
 			continue;
 		if (!g_str_equal(text_of(claim, "Holds"), "no"))
 			return false;
-		absent++;
+		absent += g_str_equal(kind, "file"); /* A function may be the C library's. */
 	}
 	return owner || absent;
 }

@@ -1,9 +1,8 @@
 #pragma once
 
+#include "lib/fields.h"
 #include "lib/memory/memory.h"
 #include "lib/taxonomy/taxonomy.h"
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
 /* families.c: bugs that share a fix or a posted patch. They stay on one side of a split. */
 typedef struct {

@@ -32,9 +32,12 @@ typedef struct {
 	bool is_wary;              /* the program may try to pass off a crash */
 } attempt;
 
+/* A kernel that was downloaded has no layer. */
 static json_t *in_layer(const attempt *self, const char *path)
 {
-	return json_pack("{s:s, s:s}", "Layer", text_of(self->args, "Layer"), "Path", path);
+	const char *layer = text_of(self->args, "Layer");
+
+	return json_pack("{s:s*, s:s}", "Layer", *layer ? layer : NULL, "Path", path);
 }
 
 static json_t *program(const attempt *self, const char *name, const char *layer)
@@ -215,15 +218,16 @@ static const char *find_doubt(const json_t *reply, bool was_printed)
 	const char *log = text_of(reply, "Console"), *output = text_of(reply, "Output");
 	const char *status = text_of(reply, "Status"), *request = kf_witness_request(log);
 	bool survived = g_str_equal(status, "exited") || g_str_equal(status, "running");
-	g_autoptr(kf_crash) crash = kf_crash_parse(log, strlen(log));
+	g_autoptr(kf_crash) logged = kf_crash_parse(log, strlen(log));
+	g_autoptr(kf_crash) printed = kf_crash_parse(output, strlen(output));
+	const kf_crash *crash = logged
+					?: printed && g_str_equal(printed->type, "LEAK") ? printed
+											 : NULL;
 
 	if (request)
 		return request;
-	if (was_printed && !crash)
+	if (was_printed && !logged)
 		return "the program wrote the report to the log itself";
-	if (!crash && (crash = kf_crash_parse(output, strlen(output))) &&
-	    !g_str_equal(crash->type, "LEAK"))
-		return NULL;
 	return crash ? kf_witness_doubt(crash, log, g_str_has_prefix(output, WARNINGS_ARE_FATAL),
 					survived)
 		     : NULL;

@@ -84,7 +84,7 @@ ssize_t kf_download_read(void *data, const void **bytes)
 	if (download->piece && !accept_piece(download, download->piece))
 		g_set_error(&download->error, KF_WEB_ERROR, KF_WEB_FAILED,
 			    "%s: the file changed during the download; try again", download->url);
-	if (download->error)
+	if (!download->piece || download->error)
 		return -1;
 	*bytes = download->piece->body.at;
 	return download->piece->body.size;

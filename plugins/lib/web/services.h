@@ -9,6 +9,8 @@
 
 /* The JSON behind a page of syzbot's dashboard: a bug, or a list of bugs. */
 json_t *kf_syzbot_get(kf_web *web, const char *url, GError **error);
+/* That page itself, which also has the crashes' times and images. NULL if it cannot be had. */
+char *kf_syzbot_page(kf_web *web, const char *url);
 /* The text that a member of one of a bug's "crashes" links to, such as "c-reproducer". */
 char *kf_syzbot_text(kf_web *web, const char *bug_url, const json_t *crash, const char *member,
 		     GError **error);

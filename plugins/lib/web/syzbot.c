@@ -10,6 +10,15 @@ json_t *kf_syzbot_get(kf_web *web, const char *url, GError **error)
 	return page ? kf_page_json(page, address, error) : NULL;
 }
 
+char *kf_syzbot_page(kf_web *web, const char *url)
+{
+	json_t *request =
+		json_pack("{s:o, s:{s:s}}", "Url", json_of(url), "Headers", "Accept", "text/html");
+	g_autoptr(kf_page) page = kf_web_send(web, request, NULL);
+
+	return page ? g_utf8_make_valid(page->body.at, page->body.size) : NULL;
+}
+
 char *kf_syzbot_text(kf_web *web, const char *bug_url, const json_t *crash, const char *member,
 		     GError **error)
 {

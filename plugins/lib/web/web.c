@@ -170,15 +170,18 @@ static kf_page *send_patiently(kf_web *web, host *server, const json_t *request)
 	}
 }
 
-static char *describe_failure(kf_web *web, const kf_page *page)
+static char *describe_failure(kf_web *web, const json_t *request, const kf_page *page)
 {
+	bool wants_html =
+		g_str_equal(text_of(json_object_get(request, "Headers"), "Accept"), "text/html");
+
 	if (!page)
 		return g_strdup(kflow_error(web->call));
 	if (page->status == 429)
 		return g_strdup(
 			"the server limits the rate of requests; try later, or raise --pause");
 	if (page->status == 401 || page->status == 403 ||
-	    (page->status < 300 && kf_is_web_page(page->body.at)))
+	    (page->status < 300 && !wants_html && kf_is_web_page(page->body.at)))
 		return g_strdup_printf("blocked by a check for bots or a login (status %d); "
 				       "download or clone it, and give that instead",
 				       page->status);
@@ -214,7 +217,7 @@ kf_page *kf_web_send(kf_web *web, json_t *request, GError **error)
 		return NULL;
 	}
 
-	g_autofree char *failure = describe_failure(web, page);
+	g_autofree char *failure = describe_failure(web, request, page);
 	if (!failure) {
 		server->failures = 0;
 		return g_steal_pointer(&page);

@@ -7,9 +7,8 @@
 
 #include <kflow/plugin.h>
 
+#include "lib/fields.h"
 #include "lib/mail/stream.h"
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
 #define KF_WEB_ERROR g_quark_from_static_string("kf-web")
 enum {
@@ -34,7 +33,7 @@ typedef struct {
 
 /* Both fail unless the status is 2xx and the answer is something other than a web page. */
 kf_page *kf_web_get(kf_web *web, const char *url, GError **error);
-/* REQUEST is kflow_http()'s, and is taken over. */
+/* REQUEST is kflow_http()'s, and is taken over. One that asks for text/html may get it. */
 kf_page *kf_web_send(kf_web *web, json_t *request, GError **error);
 void kf_page_free(kf_page *page);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(kf_page, kf_page_free)
@@ -52,8 +51,8 @@ char *kf_url_parameter(const char *url, const char *name);
 typedef struct kf_download kf_download;
 
 kf_download *kf_download_new(kf_web *web, const char *url);
-/* The kf_stream_source. */
-ssize_t kf_download_read(void *download, const void **bytes);
+/* The kf_stream_source. DATA is the download. */
+ssize_t kf_download_read(void *data, const void **bytes);
 /* Why it broke off, or NULL. */
 const GError *kf_download_error(const kf_download *download);
 void kf_download_free(kf_download *download);

@@ -21,7 +21,12 @@ def add_after_free(code):
 def repair(planted, script, *options, repro=None):
     with StandIn(script) as model:
         return planted.run(
-            "repair", *planted.options(repro, REPORT), "--model", model.spec, *options
+            "repair",
+            *planted.options(repro, REPORT),
+            "--model",
+            model.spec,
+            "--no-reproduce",
+            *options,
         )
 
 
@@ -93,7 +98,7 @@ def test_a_coder_that_fails_keeps_its_patch(planted):
 
 def test_a_coder_that_fails_before_any_edit_can_be_resumed(planted):
     with StandIn([Status(400, "No such model.")] * 2) as model:
-        options = [*planted.options(report=REPORT), "--model", model.spec]
+        options = [*planted.options(report=REPORT), "--no-reproduce", "--model", model.spec]
         done = planted.kflow("run", "repair", *options, status=1, timeout=BUILD_TIMEOUT)
     assert "No such model." in done.stderr
     with StandIn([add_after_free("note = NULL;"), FINISH]) as model:

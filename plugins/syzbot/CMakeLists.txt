@@ -1,0 +1,1 @@
+kf_plugin(kf_crash kf_web)
