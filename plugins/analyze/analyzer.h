@@ -1,8 +1,8 @@
 /* The one interface of the files in analyzers/. plugin.c lists them. */
 #pragma once
 
+#include "lib/tables/section.h"
 #include "sample.h"
-#include "section.h"
 #include "study.h"
 
 typedef struct {

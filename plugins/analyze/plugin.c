@@ -112,7 +112,7 @@ static json_t *report(const study *all, const GPtrArray *chosen)
 
 	g_autofree char *scope = describe_scope(all);
 	g_autofree char *text = sections_to_text(sections, scope);
-	g_autofree char *html = sections_to_html(sections, scope);
+	g_autofree char *html = sections_to_html(sections, "How kernel fixes evolve", scope);
 
 	return json_pack("{s:{s:i, s:s, s:i, s:o}, s:s, s:s}", "Figures", "Format", FIGURES_FORMAT,
 			 "Rules", all->taxonomy->fingerprint, "Bugs", all->bugs->len, "Analyzers",
@@ -141,8 +141,6 @@ static json_t *analyze(kflow_call *call, const json_t *args)
 		return explain_emptiness(call, memory);
 	return attach_records(call, all, chosen) ? report(all, chosen) : NULL;
 }
-
-#define OPTIONAL_STRING (KFLOW_STRING | KFLOW_OPTIONAL)
 
 static const kflow_tool tool = {
 	KFLOW_TOOL_INIT,

@@ -1,6 +1,8 @@
-#include "chart.h"
+#include "lib/tables/chart.h"
 
-#include "study.h"
+#include <math.h>
+
+#include "lib/each.h"
 
 #define WIDTH 900.0
 #define HEIGHT 220.0

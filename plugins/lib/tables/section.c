@@ -1,8 +1,9 @@
-#include "section.h"
+#include "lib/tables/section.h"
 
+#include <math.h>
 #include <string.h>
 
-#include "study.h"
+#include "lib/each.h"
 
 static void free_fact(void *data)
 {
@@ -113,6 +114,8 @@ char *cell_format(const json_t *cell, cell_kind kind)
 		return g_strdup("-");
 	if (kind == TEXT)
 		return g_strdup(json_string_value(cell));
+	if (kind == FINE)
+		return g_strdup_printf("%.3f", json_number_value(cell));
 	if (kind != COUNT)
 		return g_strdup_printf("%.1f%s", json_number_value(cell),
 				       kind == PERCENT ? "%" : "");

@@ -1,15 +1,14 @@
 /* The sections as one page that loads nothing and runs no script. */
-#include "chart.h"
+#include "lib/each.h"
 #include "lib/embed.h"
-#include "study.h"
+#include "lib/tables/chart.h"
 
 KF_EMBED(report_style, "report.css");
 
 static const char head[] = "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n"
 			   "<meta http-equiv=Content-Security-Policy"
 			   " content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
-			   "<meta name=viewport content='width=device-width, initial-scale=1'>\n"
-			   "<title>How kernel fixes evolve</title>\n";
+			   "<meta name=viewport content='width=device-width, initial-scale=1'>\n";
 
 void html_printf(GString *out, const char *format, ...)
 {
@@ -90,14 +89,15 @@ static void put_section(GString *out, const section *part)
 	g_string_append(out, "</section>\n");
 }
 
-char *sections_to_html(const GPtrArray *sections, const char *scope)
+char *sections_to_html(const GPtrArray *sections, const char *title, const char *scope)
 {
 	GString *out = g_string_new(head);
 
+	html_printf(out, "<title>%s</title>\n", title);
 	g_string_append_printf(out, "<style>\n%s</style>\n<nav>\n", report_style);
 	kf_each(const section, part, sections)
 		html_printf(out, "<a href='#%s'>%s</a>\n", part->name, part->title);
-	html_printf(out, "</nav>\n<main>\n<h1>How kernel fixes evolve</h1>\n<p>%s</p>\n", scope);
+	html_printf(out, "</nav>\n<main>\n<h1>%s</h1>\n<p>%s</p>\n", title, scope);
 	kf_each(const section, part, sections)
 		put_section(out, part);
 	g_string_append(out, "</main>\n</html>\n");

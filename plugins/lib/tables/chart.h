@@ -1,6 +1,6 @@
 #pragma once
 
-#include "section.h"
+#include "lib/tables/section.h"
 
 /* Appends an SVG of one stacked column for each row. The first cell of a row is its label. */
 void chart_columns(GString *out, const table *rows);

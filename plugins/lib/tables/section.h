@@ -1,10 +1,7 @@
-/* What an analyzer finds: facts and tables, which are then written as text, JSON and HTML. */
+/* Facts and tables, which are then written as text, JSON and HTML. Link kf_tables. */
 #pragma once
 
-#include <glib.h>
-#include <kflow/plugin.h>
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
+#include "lib/fields.h"
 
 #define COLUMNS_MAX 8
 
@@ -12,6 +9,7 @@ typedef enum {
 	TEXT,
 	COUNT,
 	NUMBER,
+	FINE, /* a number with three decimals */
 	PERCENT,
 } cell_kind;
 
@@ -68,4 +66,5 @@ char *cell_format(const json_t *cell, cell_kind kind);
 /* Each takes a list of sections. */
 json_t *sections_to_json(const GPtrArray *sections);
 char *sections_to_text(const GPtrArray *sections, const char *scope); /* text.c */
-char *sections_to_html(const GPtrArray *sections, const char *scope); /* html.c */
+char *sections_to_html(const GPtrArray *sections, const char *title,
+		       const char *scope); /* html.c */

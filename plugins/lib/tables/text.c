@@ -1,8 +1,8 @@
 /* The sections as tables for a terminal. */
 #include <string.h>
 
-#include "section.h"
-#include "study.h"
+#include "lib/each.h"
+#include "lib/tables/section.h"
 
 #define WIDEST_COLUMN 52
 #define GAP "  "
