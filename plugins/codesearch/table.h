@@ -36,7 +36,7 @@ unsigned table_seek(const table *self, const char *path);
 /* NULL if there is no such entry, or it is damaged. */
 const char *table_path(const table *self, unsigned number);
 /* The marks in a bucket, among them all whose hash leaves that remainder. NULL if damaged. */
-const mark *table_bucket(const table *self, unsigned bucket, unsigned *count);
+const mark *table_bucket(const table *self, unsigned number, unsigned *count);
 
 /* FILES are kf_file, and MARKS have their places in that list. Replaces PATH all at once. */
 bool table_write(const char *path, const GPtrArray *files, const GArray *marks, GError **error);

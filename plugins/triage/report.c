@@ -155,7 +155,7 @@ static json_t *list_functions(const change *c, size_t limit)
 
 		if (function->kind != KF_C_FUNCTION)
 			continue;
-		if (changed->file != file) {
+		if (!file || changed->file != file) {
 			file = changed->file;
 			at = file->text->data;
 			line = 1;
