@@ -179,7 +179,7 @@ static void read_stable_notice(kf_email *email)
 	if (!*email->diff || !kf_pattern_match(stable_notice, email->title, &notice))
 		return;
 
-	g_autofree char *whole = email->title;
+	g_autofree char *whole G_GNUC_UNUSED = email->title;
 	g_free(email->trees);
 	email->kind = KF_EMAIL_BACKPORT;
 	email->title = kf_pattern_group(&notice, 1);
