@@ -1,0 +1,203 @@
+"""Inputs that no test holds in the form that a target takes. A function for each target."""
+
+import json
+import stat
+import struct
+import sys
+from pathlib import Path
+
+CODE = "/* Doc. */\nstatic int x(int a)\n{\n\tif (a)\n\t\treturn 1;\n\n\treturn 0;\n}\n"
+ID = "1" * 40
+SCHEMA = {
+    "type": "object",
+    "required": ["a"],
+    "properties": {
+        "a": {"type": "string", "enum": ["x", "y"], "default": "x"},
+        "b": {"type": "array", "items": {"type": "object", "properties": {"c": {}}}},
+        "n": {"type": "integer", "minimum": 0, "maximum": 9, "description": "A number"},
+    },
+}
+
+
+def definition_table():
+    return [bytes([at]) + b"\xff" * size for at in range(0, 256, 4) for size in (1, 4)]
+
+
+def edit():
+    olds = ("\tif (a)\n\t\treturn 1;\n", "if (a)\n    return 1;", "4:\tif (a)\n5:\t\treturn 1;\n")
+    files = (CODE, CODE.replace("\n", "\r\n"), CODE * 2)
+    return [f"{old}\0if (!a)\n    return 2;\n\0{file}" for old in olds for file in files]
+
+
+def grepper():
+    expressions = (r"return [0-9]+;$", r"^\s*(if|for)\b.*\(a\)", r"[[:alpha:]_]{2,5}|x?\<a\>", "é.")
+    attributes = '*.c diff=cpp\n[attr]m -diff\n"a/**" m !text\nb.c binary\n'
+    return [f"{each}\n{CODE}{end}" for each in expressions for end in ("", attributes, "é\0")]
+
+
+def index():
+    blob = struct.pack("<20sIQ", b"", 8, 3)
+    trigrams = b"".join(struct.pack("<III", key, 0, 1) for key in (0x616263, 0x626364, 1 << 24))
+    listing = struct.pack("<III20sIIHH", 1, 1, 4, b"", 0, 0, 0, 0o100644)
+    return [struct.pack("<II", 1, 3) + blob + bytes(4) + trigrams + bytes(8), listing + bytes(48)]
+
+
+def mcp_lines():
+    def line(method, params, **more):
+        return json.dumps({"jsonrpc": "2.0", "method": method, "params": params, **more}) + "\n"
+
+    hello = line("initialize", {"protocolVersion": "2025-06-18", "capabilities": {}}, id=0)
+    hello += line("notifications/initialized", {}) + line("tools/list", {}, id="l")
+    cancel = line("notifications/cancelled", {"requestId": 1}) + line("ping", {}, id=2)
+    for name in "anz":
+        params = {"name": name, "arguments": {"A": 1}, "_meta": {"progressToken": 7}}
+        yield hello + line("tools/call", params, id=1)
+        yield hello + line("tools/call", params, id=1) + cancel
+
+
+def mcp_tools():
+    fields = {
+        "a-b": {"anyOf": [{"type": "string"}, {"type": "null"}]},
+        "r": {"$ref": "#/$defs/r"},
+        "t": {"type": ["integer", "null"], "const": 1},
+        "o": {"allOf": [SCHEMA], "oneOf": [SCHEMA]},
+    }
+    odd = {"type": "object", "properties": fields, "$defs": {"r": {"$ref": "#"}}}
+    content = [{"type": "text", "text": "t"}, {"type": "resource", "resource": {"uri": "u"}}]
+    for schema in (SCHEMA, odd):
+        tools = [{"name": name, "inputSchema": schema, "outputSchema": schema} for name in "t."]
+        yield json.dumps({"tools": tools, "content": content, "structuredContent": {"a": "x"}})
+
+
+def patch():
+    header = "diff --git a/f b/f\n--- a/f\n+++ b/f\n"
+    diffs = (
+        header + "@@ -1,3 +1,3 @@\n a\n-b\n+x\n a\n",
+        header + "@@ -6,2 +6,2 @@\n a\n-c\n\\ No newline at end of file\n+d\n",
+        "--- a/d/f\n+++ b/d/f\n@@ -1,2 +1 @@\n a\r\n-b\r\n",
+        "diff --git a/f b/g\nold mode 100644\nnew mode 100755\nrename from f\nrename to g\n",
+        "diff --git a/n b/n\nnew file mode 100644\n--- /dev/null\n+++ b/n\n@@ -0,0 +1 @@\n+n\n",
+    )
+    mail = f"From {ID} Mon Sep 17 00:00:00 2001\nFrom: A <a@example.org>\nSubject: [PATCH] x\n\n"
+    return [*diffs, *(f"{mail}Why.\n---\n{diff}" for diff in diffs)]
+
+
+def patch_delta():
+    return [b"\x0a\x06\x91\x02\x04\x02ab"]
+
+
+def plugin_description():
+    return [json.dumps([{"name": "t", "timeout": 5, "arguments": SCHEMA, "results": SCHEMA}])]
+
+
+def plugin_note():
+    """This machine's ELF header, one segment, another's note and kflow's."""
+    with Path(sys.executable).open("rb") as program:
+        header = program.read(32) + struct.pack("<QQIHHHHHH", 64, 0, 0, 64, 56, 1, 0, 0, 0)
+    notes = struct.pack("<III4sI", 4, 4, 3, b"GNU", 0) + struct.pack(
+        "<III8sII", 6, 8, 1, b"kflow", 1, 1
+    )
+    return [header + struct.pack("<IIQQQQQQ", 4, 4, 120, 0, 0, len(notes), len(notes), 4) + notes]
+
+
+def search():
+    return ['"use after" free* -x OR y', "2024-02-29T10:00:00+01:00", "2024-02-29", "3d", "1h30m"]
+
+
+def tree():
+    entries = (
+        ("100644", "f"),
+        ("120000", "l"),
+        ("160000", "m"),
+        ("40000", "a"),
+        ("40000", "40000 a"),
+    )
+    folder = b"".join(f"{mode} {name}\0".encode() + bytes.fromhex(ID) for mode, name in entries)
+    manifest = "\0".join(("kflow tree 1", ID, "100644", ID, "a/b", "0", "", "c", ""))
+    return [folder, folder[folder.index(b"40000 40000") :], manifest]
+
+
+def tree_diff():
+    rules = ("*.c diff=cpp\n", '[attr]m -diff\n"a/**" m\n', "*.[ch] binary\n")
+    parts = [(each, CODE, CODE.replace("return 1", "return 2")) for each in rules]
+    return [
+        "".join(part.ljust(len(CODE)) for part in each) + end
+        for each in parts
+        for end in ("", "\n")
+    ]
+
+
+def vm_guest():
+    def frame(kind, payload=b""):
+        return struct.pack("<II", kind, len(payload)) + payload
+
+    def entry(mode, words):
+        return frame(15, struct.pack("<qqII", 1, 1, mode | 0o644, 0) + words)
+
+    def spelt(message):
+        return b"\xc0" + b"".join(
+            bytes((0xF4 | b >> 6, 0xF8 | b >> 3 & 7, 0xF8 | b & 7)) for b in message
+        )
+
+    data, leave = frame(10, b"data"), frame(16)
+    messages = [entry(stat.S_IFDIR, b"d\0\0"), entry(stat.S_IFREG, b"f\0\0"), data]
+    messages += [entry(stat.S_IFLNK, b"l\0f\0"), leave, leave]
+    return [b"".join(messages), b"[    1.5] text\r\n".join(map(spelt, messages))]
+
+
+def vm_request():
+    files = [{"Name": "a", "Text": "t"}, {"Name": "b", "Path": "p"}]
+    request = {"Kernel": {"Path": "k"}, "Command": ["a"], "Files": files, "StopOn": ["^BUG"]}
+    more = {"Modules": [{"Path": "m"}], "Load": ["m"], "Env": ["A=b"], "Cmdline": "a", "Time": 1.5}
+    images = [magic.ljust(512, b"\0") for magic in (b"QFI\xfb\0\0\0\3", b"KDMV")]
+    return [json.dumps(request), json.dumps(request | more), *images]
+
+
+def reply():
+    """Each provider's turn with thoughts, words and a call: whole, and as a stream."""
+
+    def stream(*events):
+        return "".join(f"data: {json.dumps(event)}\n\n" for event in events)
+
+    usage = {"input_tokens": 5, "output_tokens": 3, "prompt_tokens": 5, "completion_tokens": 3}
+    function = {"name": "t", "arguments": '{"A": 1}'}
+    message = {"content": "w", "reasoning_content": "r"}
+    message["tool_calls"] = [{"index": 0, "id": "c", "function": function}]
+    chat = {"choices": [{"message": message, "delta": message, "finish_reason": "tool_calls"}]}
+    items = [
+        {"type": "reasoning", "summary": [{"text": "r"}], "encrypted_content": "e"},
+        {"type": "message", "content": [{"type": "output_text", "text": "w"}]},
+        {"type": "function_call", "call_id": "c", **function},
+    ]
+    openai = {"status": "completed", "output": items, "usage": usage}
+    blocks = [
+        {"type": "thinking", "thinking": "r", "signature": "s"},
+        {"type": "text", "text": "w"},
+        {"type": "tool_use", "id": "c", "name": "t", "input": {}},
+    ]
+    anthropic = {"content": blocks, "stop_reason": "tool_use", "usage": usage}
+    parts = [
+        {"text": "r", "thought": True},
+        {"text": "w"},
+        {"functionCall": {"name": "t", "args": {}}},
+    ]
+    gemini = {"candidates": [{"content": {"parts": parts}, "finishReason": "STOP"}]}
+    vectors = {"data": [{"index": 0, "embedding": [0.5]}], "embeddings": [{"values": [0.5]}]}
+
+    yield from map(json.dumps, (chat, openai, anthropic, gemini, vectors))
+    yield stream(chat, chat | {"usage": usage}) + "data: [DONE]\n\n"
+    yield stream(gemini, gemini | {"usageMetadata": {"promptTokenCount": 5}})
+    yield stream(
+        *({"type": "response.output_item.done", "item": item} for item in items),
+        {"type": "response.completed", "response": openai},
+    )
+    yield stream(
+        {"type": "message_start", "message": {"content": [], "usage": usage}},
+        *(
+            {"type": "content_block_start", "index": i, "content_block": b}
+            for i, b in enumerate(blocks)
+        ),
+        {"type": "content_block_delta", "index": 2, "delta": {"partial_json": '{"A": 1}'}},
+        {"type": "message_delta", "delta": {"stop_reason": "tool_use"}, "usage": usage},
+        {"type": "message_stop"},
+    )
