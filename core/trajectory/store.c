@@ -1,5 +1,6 @@
 /* Opening the store, and its locks. */
 #include <fcntl.h>
+#include <sys/stat.h>
 
 #include "base/files.h"
 #include "base/util.h"
@@ -102,6 +103,8 @@ static void sql_is_locked(sqlite3_context *call, G_GNUC_UNUSED int count, sqlite
 
 static bool open_database(kf_store *store, GError **error)
 {
+	/* The folder need not be private: with the prefix ~/.local, installing has made it. */
+	mknod(store->path, S_IFREG | 0600, 0);
 	if (sqlite3_open(store->path, &store->db) != SQLITE_OK)
 		return kf_store_fail(store, error);
 	sqlite3_busy_timeout(store->db, KF_BUSY_TIMEOUT_MS);
