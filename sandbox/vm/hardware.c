@@ -92,7 +92,7 @@ char *kf_arch_guest(const kf_arch *arch, GError **error)
 	if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
 		return g_steal_pointer(&path);
 	kf_fail(error, KF_ERROR_FAILED,
-		"kflow was built with no guest program for %s: install %s, and run ./bootstrap build",
+		"this kflow has no guest program for %s: it needs one that was built with %s installed",
 		arch->name, arch == kf_arch_of_host() ? "libc6-dev" : arch->compiler_packages);
 	return NULL;
 }
