@@ -50,8 +50,10 @@ static DIR *open_folder(int parent, const char *name)
 
 	if (fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) < 0)
 		return NULL;
-	if ((status.st_mode & S_IRWXU) != S_IRWXU)
-		fchmodat(parent, name, (status.st_mode & 0777) | S_IRWXU, AT_SYMLINK_NOFOLLOW);
+	if ((status.st_mode & S_IRWXU) != S_IRWXU &&
+	    fchmodat(parent, name, (status.st_mode & 0777) | S_IRWXU, AT_SYMLINK_NOFOLLOW) < 0 &&
+	    errno == ENOENT)
+		return NULL;
 
 	int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 	return fd < 0 ? NULL : fdopendir(fd);
