@@ -33,6 +33,7 @@ static GString *fill_in(const struct template_file *file, const char *name, GErr
 	GString *text = g_string_new(content);
 	g_string_replace(text, "@NAME@", name, 0);
 	g_string_replace(text, "@PREFIX@", prefix, 0);
+	g_string_replace(text, "@PKGCONFIG_DIR@", KF_PKGCONFIG_DIR, 0);
 	return text;
 }
 
