@@ -10,14 +10,15 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
 endif()
 set(CMAKE_C_STANDARD 17)
-set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 add_compile_definitions(_GNU_SOURCE KFLOW_VERSION="${PROJECT_VERSION}")
-add_compile_options(-Wall -Wextra -Wshadow -Wmissing-prototypes -fstack-protector-strong
-                    $<$<BOOL:${KFLOW_WERROR}>:-Werror>)
-add_link_options(LINKER:--as-needed LINKER:-z,relro)
+add_compile_options(-Wall -Wextra -Wshadow -Wmissing-prototypes $<$<BOOL:${KFLOW_WERROR}>:-Werror>)
+# Assertions name their file, and an installed program must not name the checkout.
+add_compile_options(-fmacro-prefix-map=${CMAKE_SOURCE_DIR}/=)
+add_link_options(LINKER:--as-needed)
+include(core/install/hardening.cmake)
 if(KFLOW_SANITIZE OR KFLOW_FUZZ)
   add_compile_definitions(KF_SANITIZED)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -O1
@@ -49,6 +50,10 @@ kf_need(virt libvirt libvirt-dev)
 kf_need(xxhash libxxhash>=0.8 libxxhash-dev)
 kf_need(yaml yaml-0.1 libyaml-dev)
 kf_need(zlib zlib zlib1g-dev)
+
+# Whatever the umask of whoever installs.
+set(CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
+    OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 
 # The build tree has the shape of an installed prefix, so kflow finds its parts in one way.
 set(KF_BIN_DIR ${CMAKE_BINARY_DIR}/bin)

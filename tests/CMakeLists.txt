@@ -58,6 +58,7 @@ kf_pytests(e2e/corpus corpus 900)
 kf_pytests(e2e/linux linux 900)
 # These take longest, so they start first, and the others fill the gaps.
 kf_pytests(e2e/kernel kernel 2400 RESOURCE_LOCK kernel COST 1000)
+kf_pytests(e2e/install install 1800 COST 500)
 kf_pytests(e2e/slow slow 14400 RUN_SERIAL ON)
 kf_pytests(e2e/models models 3600 RUN_SERIAL ON)
 kf_pytests(bench bench 3600 RUN_SERIAL ON)
