@@ -4,9 +4,9 @@
 
 static const char *const styles[] = { "page.css", "tree.css", "details.css", NULL };
 static const char *const scripts[] = {
-	"dom.js",    "source.js", "trace.js", "lines.js",    "text.js",
-	"values.js", "charts.js", "stats.js", "overview.js", "details.js",
-	"tree.js",   "run.js",    "list.js",  "main.js",     NULL,
+	"dom.js",    "source.js", "trace.js", "console.js",  "lines.js",   "text.js",
+	"values.js", "charts.js", "stats.js", "overview.js", "details.js", "tree.js",
+	"run.js",    "list.js",   "main.js",  NULL,
 };
 
 static bool append_files(GString *text, const char *const *names, GError **error)

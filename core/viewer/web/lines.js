@@ -6,15 +6,8 @@ const DIFF_HEADER = /^(diff --git |index [0-9a-f]+\.\.|(new|deleted) file mode |
 const DIFF_FILE = /^(--- (a\/|\/dev\/null)|\+\+\+ )/;
 const GREP_HIT = /^([^\s:]*[./][^\s:]*|[A-Za-z]+):\d+:/;
 const SOURCE_LINE = /^ *(\d+):(?:\t|$)/;
-const STAMP = /^\[ *\d+\.\d+\](\[ *[TC]\d+\])? ?/;
 const DIAGNOSTIC = /^\S+:\d+(?::\d+)?: (?:fatal )?(error|warning|note):/;
-const ALARM = new RegExp('^(BUG:|WARNING:|UBSAN:|ERROR:|Oops|kernel BUG|Kernel panic|' +
-  'INFO: (task|rcu)|general protection fault|Unable to handle|Internal error|' +
-  'make(\\[\\d+\\])?: \\*\\*\\*)|: undefined reference to ');
-const REPORT_HEADING = new RegExp('^(Call [Tt]race:|RIP:|(Read|Write) of size|' +
-  '(Allocated|Freed) by task|Uninit was|The buggy address|Memory state around|stack backtrace:)');
-const FRAME = /^\s*(\? )?[\w.]+(\+0x[0-9a-f]+\/0x[0-9a-f]+| \S+:\d+ \[inline\])/;
-const NOISE = /^(R[A-Z0-9]{2}: |CS: |FS: |CR2: |DR\d: |Code: |={20}| *<\/?(TASK|IRQ)>$)/;
+const BUILD_FAILURE = /^(ERROR:|make(\[\d+\])?: \*\*\*)|: undefined reference to /;
 // Longer than any path, and short enough that no pattern above is slow.
 const TELLING_LENGTH = 400;
 
@@ -87,11 +80,7 @@ function readSourceLine(text) {
 function logStyle(start) {
   const level = DIAGNOSTIC.exec(start)?.[1];
   if (level) return { error: 'alarm', warning: 'heading', note: 'noise' }[level];
-  if (ALARM.test(start)) return 'alarm';
-  if (REPORT_HEADING.test(start)) return 'heading';
-  const frame = FRAME.exec(start);
-  if (frame) return frame[1] ? 'noise' : 'frame';
-  return NOISE.test(start) ? 'noise' : 'plain';
+  return BUILD_FAILURE.test(start) ? 'alarm' : consoleStyle(start);
 }
 
 function readLogLine(whole) {
