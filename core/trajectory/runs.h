@@ -38,8 +38,6 @@ typedef struct {
  * matched. None of it is made printable.
  */
 json_t *kf_runs_search(kf_store *store, const kf_runs_filter *filter, GError **error);
-/* The newest LIMIT runs, newest first, without their setup. */
-json_t *kf_runs_list(kf_store *store, gint64 limit, GError **error);
 
 /* Corrects the status in the row of a run whose process was killed, and had no chance to say so. */
 bool kf_runs_correct_status(kf_store *store, json_t *run, GError **error);

@@ -217,8 +217,3 @@ json_t *kf_runs_search(kf_store *store, const kf_runs_filter *filter, GError **e
 	}
 	return g_steal_pointer(&runs);
 }
-
-json_t *kf_runs_list(kf_store *store, gint64 limit, GError **error)
-{
-	return kf_runs_search(store, &(kf_runs_filter){ .limit = limit }, error);
-}

@@ -51,6 +51,9 @@ char *kf_tree_resolve_for_writing(const kf_tree *tree, const char *path, GError 
 GBytes *kf_tree_read(const kf_tree *tree, const char *path, GError **error);
 /* The content of a file or link of any tree that shares this one's objects. */
 GBytes *kf_tree_read_id(const kf_tree *tree, const char *id, GError **error);
+#define KF_SUBMODULE_PREFIX "Subproject commit "
+/* What a diff compares: also nothing for an absent entry, and one line for a submodule. */
+GBytes *kf_tree_read_for_diff(const kf_tree *tree, const kf_tree_entry *entry, GError **error);
 /* As kflow_walk(). Entries have their real paths, also if PATH goes through a link. */
 bool kf_tree_walk(const kf_tree *tree, const char *path, kflow_visitor *visit, void *data,
 		  GError **error);

@@ -1,1 +1,1 @@
-kf_plugin(PkgConfig::glib)
+kf_plugin(kflow_plugin_lib)

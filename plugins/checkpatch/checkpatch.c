@@ -3,12 +3,12 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "lib/fields.h"
+
 #define SCRIPT "scripts/checkpatch.pl"
 #define PATCH_SIZE_LIMIT (16 << 20)
 #define OUTPUT_LIMIT (32 << 10)
 #define BOM "\xef\xbb\xbf"
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
 /* A mail whose very first line ends in CRLF was saved that way; its patch has no such endings. */
 static json_t *mail_text(const char *mail)

@@ -10,7 +10,7 @@ uint64_t hash_name(const char *name)
 	return ((hash ^ hash >> 32) * 0x9e3779b97f4a7c15) >> 26;
 }
 
-mark mark_of(const kf_definition *definition)
+static mark mark_of(const kf_definition *definition)
 {
 	return (mark){ .hash = hash_name(definition->name),
 		       .kind = definition->kind,

@@ -16,6 +16,5 @@ typedef struct {
 #define MOST_TABLE_ENTRIES (1 << 20)
 
 uint64_t hash_name(const char *name);
-mark mark_of(const kf_definition *definition);
 /* The marks of all that a file defines, but for fields, which are found through their structs. */
 GArray *marks_in(const char *path, const kflow_bytes *content);

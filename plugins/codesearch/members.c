@@ -10,7 +10,7 @@ void resolver_clear(resolver *self)
 	g_clear_pointer(&self->types, g_hash_table_unref);
 }
 
-static char *text_of(const kf_token *token)
+static char *spelling_of(const kf_token *token)
 {
 	return token ? g_strndup(token->text, token->length) : NULL;
 }
@@ -31,7 +31,7 @@ static char *type_in(const source *file, const char *tag, const kf_token *name)
 {
 	const kf_definition *field = find_field(file, tag, name);
 
-	return field ? text_of(kf_c_declared_tag(file->tokens, field->word)) : NULL;
+	return field ? spelling_of(kf_c_declared_tag(file->tokens, field->word)) : NULL;
 }
 
 static char *file_defining(const resolver *self, const char *tag, const viewpoint *view)
@@ -78,7 +78,7 @@ static char *type_of_field(resolver *self, const source *user, const viewpoint *
 
 char *resolve_owner(resolver *self, const source *file, const viewpoint *view, const kf_use *use)
 {
-	char *tag = text_of(use->root_tag);
+	char *tag = spelling_of(use->root_tag);
 
 	for (const kf_token *link = use->root; tag && ++link < use->token;) {
 		if (link->kind != KF_TOKEN_WORD)

@@ -74,21 +74,12 @@ static const char *program_of(const char *path)
 	return strstr(path, "/bpf/progs/") ? "BPF" : NULL;
 }
 
-static int shared_folders(const char *a, const char *b)
-{
-	int count = 0;
-
-	for (; *a && *a == *b; a++, b++)
-		count += *a == '/';
-	return count;
-}
-
 static bool is_included(const site *candidate, const viewpoint *view)
 {
 	return g_hash_table_contains(view->includes, kf_path_name(candidate->path));
 }
 
-bool is_private(const site *candidate)
+static bool is_private(const site *candidate)
 {
 	if (is_header(candidate->path))
 		return candidate->mark.kind == KF_C_MACRO && candidate->mark.is_static;
@@ -120,7 +111,7 @@ static int rank_of_arch(const char *path, const viewpoint *view)
 		return 0;
 
 	bool is_own = g_str_has_prefix(view->path, "arch/")
-			      ? shared_folders(path, view->path) > 1
+			      ? kf_path_shared_folders(path, view->path) > 1
 			      : kf_path_is_within(path + strlen("arch/"), view->arch->folder);
 	return is_own && !strstr(path, "/um/") ? OWN_ARCH : OTHER_ARCH;
 }
@@ -160,7 +151,7 @@ int rank_of(const site *candidate, const viewpoint *view)
 	else if (!is_linked(candidate) && is_included(candidate, view))
 		rank += is_common_header(path) ? OWN_ARCH : INCLUDED;
 	/* That two files are both drivers says nothing. */
-	return rank + PER_SHARED_FOLDER * MAX(shared_folders(path, view->path) -
+	return rank + PER_SHARED_FOLDER * MAX(kf_path_shared_folders(path, view->path) -
 						      g_str_has_prefix(path, "drivers/"),
 					      0);
 }

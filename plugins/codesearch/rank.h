@@ -18,8 +18,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(viewpoint, viewpoint_clear)
 /* The higher, the likelier. */
 int rank_of(const site *candidate, const viewpoint *view);
 
-/* Whether it is for one file alone, and whether the file can see it even so. */
-bool is_private(const site *candidate);
+/* Whether the file can see it, even if it is for one file alone. */
 bool is_visible(const site *candidate, const viewpoint *view);
 /* Whether the file includes its header, or lies in or below its folder. */
 bool is_nearby(const site *candidate, const viewpoint *view);

@@ -2,6 +2,7 @@
 
 #include "definition.h"
 #include "lib/search/search.h"
+#include "lib/text.h"
 #include "members.h"
 #include "tools.h"
 
@@ -40,28 +41,11 @@ static void finding_free(void *data)
 	g_free(self);
 }
 
-static bool is_word_character(char c)
-{
-	return g_ascii_isalnum(c) || c == '_';
-}
-
-static bool has_word(const kflow_bytes *content, const char *word)
-{
-	const char *start = content->data, *end = start + content->size;
-	size_t length = strlen(word);
-
-	for (const char *at = start; (at = memmem(at, end - at, word, length)); at += length)
-		if ((at == start || !is_word_character(at[-1])) &&
-		    (at + length == end || !is_word_character(at[length])))
-			return true;
-	return false;
-}
-
 static void *study(const kf_file *file, const kflow_bytes *content, void *data)
 {
 	const finder *f = data;
 
-	if (!has_word(content, f->word))
+	if (!kf_has_name(content->data, content->size, f->word))
 		return NULL;
 
 	finding *found = g_new(finding, 1);
@@ -159,7 +143,7 @@ static bool may_know_owner(const finder *f, const finding *found)
 	const site *owner = f->target;
 
 	return !owner || is_public(owner) || is_nearby(owner, &found->view) ||
-	       has_word(&found->content, f->asked->query.name);
+	       kf_has_name(found->content.data, found->content.size, f->asked->query.name);
 }
 
 /* The list that USE belongs in, or NULL if it refers to something else. */

@@ -77,8 +77,3 @@ void source_print(const source *self, GString *out, unsigned first, unsigned las
 		line += length + 1;
 	}
 }
-
-json_t *json_of(const char *text)
-{
-	return kflow_text(text, strlen(text));
-}

@@ -4,6 +4,7 @@
 #include <kflow/plugin.h>
 
 #include "lib/c/definitions.h"
+#include "lib/fields.h"
 
 typedef struct {
 	const char *path; /* borrowed, as is the content */
@@ -24,4 +25,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(source, source_free)
 
 /* Appends those lines as read-file numbers them. */
 void source_print(const source *self, GString *out, unsigned first, unsigned last);
-json_t *json_of(const char *text);

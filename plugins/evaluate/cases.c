@@ -96,7 +96,7 @@ static json_t *list_file(kflow_call *call, const json_t *args, gint64 since)
 			continue;
 
 		g_autoptr(json_t) one = json_loads(line, 0, NULL);
-		g_autofree char *fault = find_fault(one, is(args, "Flow", "review"));
+		g_autofree char *fault = find_fault(one, member_is(args, "Flow", "review"));
 		gint64 date;
 
 		if (fault)
@@ -118,7 +118,7 @@ static json_t *list_memory(kflow_call *call, const json_t *args, gint64 since)
 
 	if (!memory)
 		return NULL;
-	kf_each_row(row, memory, later_bugs, "li", since, is(args, "Flow", "review"))
+	kf_each_row(row, memory, later_bugs, "li", since, member_is(args, "Flow", "review"))
 		json_array_append_new(keys, json_pack("{s:o}", "Id", json_of(kf_row_text(row, 0))));
 	return kf_memory_ok(memory) ? g_steal_pointer(&keys) : NULL;
 }
@@ -128,7 +128,7 @@ static json_t *list_levels(const json_t *args)
 	static const char *const levels[] = { "none", "memory", "advisor" };
 	const json_t *wanted = json_object_get(args, "Guidance");
 
-	if (is(args, "Flow", "review"))
+	if (member_is(args, "Flow", "review"))
 		return json_pack("[s]", "");
 
 	json_t *chosen = json_array();
@@ -216,7 +216,7 @@ static json_t *read_case(kflow_call *call, const json_t *args)
 	g_autoptr(json_t) one =
 		*text_of(args, "Cases") ? read_line(call, args, key) : read_stored(call, key);
 
-	if (!is(one, "Id", text_of(key, "Id")))
+	if (!member_is(one, "Id", text_of(key, "Id")))
 		return kflow_fail(call, "the case %s is no longer where it was; start a new run",
 				  text_of(key, "Id"));
 

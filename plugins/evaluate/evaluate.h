@@ -3,17 +3,10 @@
 #include "lib/each.h"
 #include "lib/fields.h"
 
-#define OBJECTS (KFLOW_OBJECT | KFLOW_LIST)
-
 extern const kflow_tool plan_tool, case_tool, score_tool, ranking_tool, report_tool;
 
 /* score.c. The lines that a diff, perhaps in a mail, adds and removes. */
 char *changed_lines(const char *patch);
-
-static inline bool is(const json_t *object, const char *name, const char *value)
-{
-	return g_str_equal(text_of(object, name), value);
-}
 
 static inline double number_of(const json_t *object, const char *name)
 {

@@ -11,7 +11,7 @@ static bool counted(bool applies, double part, double whole, ratio *out)
 static bool any_has(const json_t *result, const char *verdict)
 {
 	kf_json_each(score, json_object_get(result, "Scores"))
-		if (is(score, "Verdict", verdict))
+		if (member_is(score, "Verdict", verdict))
 			return true;
 	return false;
 }
@@ -19,13 +19,13 @@ static bool any_has(const json_t *result, const char *verdict)
 /* It is asked of the case and not of the trial, so that all contenders share the cases. */
 static bool was_attempted(const json_t *result)
 {
-	return is(result, "Flow", "repair") && !any_has(result, "not-reproduced");
+	return member_is(result, "Flow", "repair") && !any_has(result, "not-reproduced");
 }
 
 static bool fixed(const json_t *result, const json_t *score, ratio *out)
 {
 	return counted(was_attempted(result) && kflow_bool(result, "HasRepro", false),
-		       is(score, "Verdict", "fixed"), 1, out);
+		       member_is(score, "Verdict", "fixed"), 1, out);
 }
 
 static bool compiled(const json_t *result, const json_t *score, ratio *out)

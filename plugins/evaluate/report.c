@@ -6,7 +6,8 @@
 
 static bool is_same_contender(const json_t *a, const json_t *b)
 {
-	return is(a, "Role", text_of(b, "Role")) && is(a, "Guidance", text_of(b, "Guidance"));
+	return member_is(a, "Role", text_of(b, "Role")) &&
+	       member_is(a, "Guidance", text_of(b, "Guidance"));
 }
 
 static const json_t *first_score(const json_t *result)
@@ -131,7 +132,7 @@ static size_t count_trials(const json_t *results, bool failed)
 
 	kf_json_each(result, results)
 		kf_json_each(score, json_object_get(result, "Scores"))
-			count += failed != is(score, "Error", "");
+			count += failed != member_is(score, "Error", "");
 	return count;
 }
 
@@ -164,7 +165,7 @@ static json_t *run(kflow_call *call, const json_t *args)
 	g_autoptr(json_t) tried = json_array();
 
 	kf_json_each(result, results)
-		if (!is(first_score(result), "Verdict", "no-commit"))
+		if (!member_is(first_score(result), "Verdict", "no-commit"))
 			json_array_append(tried, result);
 	if (!count_trials(tried, false))
 		return kflow_bad_input(call, "every trial failed; the first: %s",

@@ -121,7 +121,7 @@ static json_t *score(const marker *self, const json_t *attempt, const json_t *ve
 		marks, json_pack("{s:s, s:s, s:b, s:i}", "Verdict", text_of(trial, "Verdict"),
 				 "Error", text_of(trial, "Error"), "Compiled",
 				 kflow_bool(trial, "Compiled", false), "Entry", entry));
-	if (self->raised && (self->is_review || is(attempt, "Guidance", "advisor")))
+	if (self->raised && (self->is_review || member_is(attempt, "Guidance", "advisor")))
 		json_object_update_new(marks, count_categories(self, trial));
 	if (vectors)
 		json_object_set_new(marks, "Similarity",
@@ -177,7 +177,7 @@ static json_t *run(kflow_call *call, const json_t *args)
 		return kflow_bad_input(call, "%s", error->message);
 
 	const json_t *bug = json_object_get(args, "Case");
-	bool is_review = is(args, "Flow", "review");
+	bool is_review = member_is(args, "Flow", "review");
 	g_autoptr(GPtrArray) entries = g_ptr_array_new();
 	g_autoptr(json_t) attempts = json_array();
 	marker self = { call,   taxonomy, is_review, 0, text_of(bug, is_review ? "Reviews" : "Fix"),

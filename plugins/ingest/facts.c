@@ -155,15 +155,15 @@ void add_commit(intake *in, const kf_commit *commit)
 void add_record(intake *in, const json_t *record)
 {
 	g_autofree char *content = json_dumps(record, JSON_COMPACT | JSON_SORT_KEYS);
-	const char *id = text_in(record, "Id"), *extid = text_in(record, "Extid");
+	const char *id = text_of(record, "Id"), *extid = text_of(record, "Extid");
 
 	intake_begin(in);
 	if (!kf_memory_run(in->memory, "INSERT OR IGNORE INTO records VALUES (NULL, ?, ?)", "ls",
 			   digest_of(content, NULL), content))
 		return;
 	file_under(in, last_number(in), key_of(RECORDS_ABOUT, id));
-	add_name(in, id, text_in(record, "Title"), extid);
-	add_names(in, extid, text_in(record, "Title"));
+	add_name(in, id, text_of(record, "Title"), extid);
+	add_names(in, extid, text_of(record, "Title"));
 	in->count.records++;
 }
 
@@ -184,11 +184,4 @@ json_t *list_in(json_t *object, const char *name)
 	if (!json_object_get(object, name))
 		json_object_set_new(object, name, json_array());
 	return json_object_get(object, name);
-}
-
-const char *text_in(const json_t *object, const char *name)
-{
-	const char *text = json_string_value(json_object_get(object, name));
-
-	return text ? text : "";
 }

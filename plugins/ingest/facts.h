@@ -5,6 +5,7 @@
 #pragma once
 
 #include "ingest/key.h"
+#include "lib/fields.h"
 #include "lib/history/commit.h"
 #include "lib/mail/email.h"
 #include "lib/memory/memory.h"
@@ -66,5 +67,3 @@ void set_text(json_t *object, const char *name, const char *text);
 void set_date(json_t *object, const char *name, gint64 date);
 /* The array of that name, which is made if need be. */
 json_t *list_in(json_t *object, const char *name);
-/* "" if there is no such string. */
-const char *text_in(const json_t *object, const char *name);

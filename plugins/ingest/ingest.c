@@ -5,6 +5,7 @@
 #include "ingest/life/link.h"
 #include "ingest/sources/sources.h"
 #include "lib/each.h"
+#include "lib/fields.h"
 #include "lib/mbox/archive.h"
 
 /* All of syzbot's bugs take most of a day, at a request a second. */
@@ -115,8 +116,6 @@ static json_t *run(kflow_call *call, const json_t *args)
 	return kflow_bad_input(call, "%s", failure->message);
 }
 
-#define OPTIONAL_TEXT (KFLOW_STRING | KFLOW_OPTIONAL)
-
 static const kflow_tool ingest = {
 	KFLOW_TOOL_INIT,
 	.name = "ingest-sources",
@@ -126,12 +125,14 @@ static const kflow_tool ingest = {
 	.timeout = TIMEOUT_SECONDS,
 	.arguments = KFLOW_FIELDS(
 		KFLOW_FIELD("Sources", KFLOW_PATH | KFLOW_LIST, "Files, folders and URLs"),
-		KFLOW_FIELD("Lore", OPTIONAL_TEXT, "The mail archive to search; empty for none"),
-		KFLOW_FIELD("Patchwork", OPTIONAL_TEXT, "The patchwork to search; empty for none"),
-		KFLOW_FIELD("Cgit", OPTIONAL_TEXT, "Where the kernel's trees are; empty for none"),
+		KFLOW_FIELD("Lore", OPTIONAL_STRING, "The mail archive to search; empty for none"),
+		KFLOW_FIELD("Patchwork", OPTIONAL_STRING,
+			    "The patchwork to search; empty for none"),
+		KFLOW_FIELD("Cgit", OPTIONAL_STRING,
+			    "Where the kernel's trees are; empty for none"),
 		KFLOW_FIELD("Pause", KFLOW_NUMBER | KFLOW_OPTIONAL,
 			    "Seconds between requests to one host"),
-		KFLOW_FIELD("Contact", OPTIONAL_TEXT, "Your URL or address, for the User-Agent")),
+		KFLOW_FIELD("Contact", OPTIONAL_STRING, "Your URL or address, for the User-Agent")),
 	.results = KFLOW_FIELDS(
 		KFLOW_FIELD("Bugs", KFLOW_INT, "In the memory"),
 		KFLOW_FIELD("Mails", KFLOW_INT, "In the memory"),

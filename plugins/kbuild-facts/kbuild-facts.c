@@ -1,6 +1,8 @@
 #include <string.h>
 
+#include "lib/fields.h"
 #include "lib/kbuild/answer.h"
+#include "lib/text.h"
 #include "lib/tree/path.h"
 
 static const char *const verdicts[] = {
@@ -8,11 +10,6 @@ static const char *const verdicts[] = {
 	[KF_NOT_COMPILED] = "no",
 	[KF_UNCERTAIN] = "not-certain",
 };
-
-static json_t *text_of(const char *text)
-{
-	return kflow_text(text, strlen(text));
-}
 
 static json_t *describe(kf_kbuild *kbuild, const kf_condition *when, const char *source,
 			GString *why)
@@ -28,20 +25,11 @@ static json_t *describe(kf_kbuild *kbuild, const kf_condition *when, const char 
 	if (kf_kbuild_has_failed(kbuild))
 		return NULL;
 	return json_pack("{s:s, s:o, s:o, s:o, s:o, s:o, s:o}", "Compiled", verdicts[verdict],
-			 "Reason", text_of(g_string_append_c(why, '.')->str), "Condition",
-			 text_of(condition), "BuiltBy", text_of(source ? source : ""),
+			 "Reason", json_of(g_string_append_c(why, '.')->str), "Condition",
+			 json_of(condition), "BuiltBy", json_of(source ? source : ""),
 			 "EnableConfigs", kf_plan_to_json(plan, KF_BUILT_IN, json_array()),
 			 "ModuleConfigs", kf_plan_to_json(plan, KF_MODULE, json_array()),
 			 "DisableConfigs", kf_plan_to_json(plan, KF_OFF, json_array()));
-}
-
-static json_int_t count_lines(const kflow_bytes *content)
-{
-	json_int_t lines = 0;
-
-	for (size_t i = 0; i < content->size; i++)
-		lines += content->data[i] == '\n' || i + 1 == content->size;
-	return lines;
 }
 
 static json_t *find_facts(kflow_call *call, const json_t *args)
@@ -56,9 +44,11 @@ static json_t *find_facts(kflow_call *call, const json_t *args)
 		return NULL;
 	if (!path)
 		return kflow_mistake(call, "give '%s' as a path from the root of the tree", given);
-	if (line < 0 || line > count_lines(content))
+
+	json_int_t lines = kf_count_lines(content->data, content->size);
+	if (line < 0 || line > lines)
 		return kflow_mistake(call, "%s has %lld lines; give one of them as Line, or none",
-				     path, count_lines(content));
+				     path, lines);
 
 	g_autoptr(kf_kbuild) kbuild = kf_kbuild_open(call, KFLOW_CURRENT, target);
 	if (!kbuild)

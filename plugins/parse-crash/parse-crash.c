@@ -2,18 +2,14 @@
 #include <string.h>
 
 #include "lib/crash/crash.h"
-
-static json_t *text(const char *string)
-{
-	return string ? kflow_text(string, strlen(string)) : json_string("");
-}
+#include "lib/fields.h"
 
 static json_t *texts(char *const *strings, size_t count)
 {
 	json_t *list = json_array();
 
 	for (size_t i = 0; i < count; i++)
-		json_array_append_new(list, text(strings[i]));
+		json_array_append_new(list, json_of(strings[i]));
 	return list;
 }
 
@@ -24,10 +20,10 @@ static json_t *stack(const GPtrArray *frames)
 	for (unsigned i = 0; frames && i < frames->len; i++) {
 		const kf_frame *frame = frames->pdata[i];
 
-		json_array_append_new(list,
-				      json_pack("{so so sI sb}", "Function", text(frame->function),
-						"File", text(frame->file), "Line",
-						(json_int_t)frame->line, "Inline", frame->inlined));
+		json_array_append_new(
+			list, json_pack("{so so sI sb}", "Function", json_of(frame->function),
+					"File", json_of(frame->file), "Line",
+					(json_int_t)frame->line, "Inline", frame->inlined));
 	}
 	return list;
 }
@@ -37,20 +33,20 @@ static void describe_crash(json_t *results, const kf_crash *crash)
 	const GPtrArray *titles = crash->alt_titles;
 
 	json_object_set_new(results, "Crashed", json_boolean(crash->title));
-	json_object_set_new(results, "Title", text(crash->title));
+	json_object_set_new(results, "Title", json_of(crash->title));
 	json_object_set_new(results, "AltTitles",
 			    titles ? texts((char **)titles->pdata, titles->len) : json_array());
-	json_object_set_new(results, "Type", text(crash->type));
+	json_object_set_new(results, "Type", json_of(crash->type));
 	json_object_set_new(results, "Corrupted", json_boolean(crash->corruption));
-	json_object_set_new(results, "CorruptedReason", text(crash->corruption));
-	json_object_set_new(results, "Function", text(crash->function));
-	json_object_set_new(results, "GuiltyFile", text(crash->guilty_file));
+	json_object_set_new(results, "CorruptedReason", json_of(crash->corruption));
+	json_object_set_new(results, "Function", json_of(crash->function));
+	json_object_set_new(results, "GuiltyFile", json_of(crash->guilty_file));
 	json_object_set_new(results, "Frames", stack(crash->frames));
 	json_object_set_new(results, "AllocFrames", stack(crash->alloc_frames));
 	json_object_set_new(results, "FreeFrames", stack(crash->free_frames));
 	json_object_set_new(results, "OtherFrames", stack(crash->other_frames));
-	json_object_set_new(results, "Report", text(crash->report));
-	json_object_set_new(results, "Sanitizer", text(crash->sanitizer));
+	json_object_set_new(results, "Report", json_of(crash->report));
+	json_object_set_new(results, "Sanitizer", json_of(crash->sanitizer));
 	json_object_set_new(
 		results, "NeededConfigs",
 		texts(crash->options, crash->options ? g_strv_length(crash->options) : 0));
@@ -58,19 +54,19 @@ static void describe_crash(json_t *results, const kf_crash *crash)
 
 static void describe_facts(json_t *results, const kf_crash_facts *facts)
 {
-	json_object_set_new(results, "Arch", text(facts->arch));
+	json_object_set_new(results, "Arch", json_of(facts->arch));
 	json_object_set_new(results, "Compat", json_boolean(facts->compat));
-	json_object_set_new(results, "KernelVersion", text(facts->kernel_version));
-	json_object_set_new(results, "KernelCompiler", text(facts->compiler));
-	json_object_set_new(results, "KernelCommit", text(facts->commit));
-	json_object_set_new(results, "KernelTree", text(facts->tree));
-	json_object_set_new(results, "ReportedBy", text(facts->reported_by));
-	json_object_set_new(results, "DashboardURL", text(facts->dashboard_url));
-	json_object_set_new(results, "ConfigURL", text(facts->config_url));
-	json_object_set_new(results, "ReproCURL", text(facts->repro_c_url));
-	json_object_set_new(results, "ReproSyzURL", text(facts->repro_syz_url));
-	json_object_set_new(results, "ConsoleURL", text(facts->console_url));
-	json_object_set_new(results, "DiskImageURL", text(facts->disk_image_url));
+	json_object_set_new(results, "KernelVersion", json_of(facts->kernel_version));
+	json_object_set_new(results, "KernelCompiler", json_of(facts->compiler));
+	json_object_set_new(results, "KernelCommit", json_of(facts->commit));
+	json_object_set_new(results, "KernelTree", json_of(facts->tree));
+	json_object_set_new(results, "ReportedBy", json_of(facts->reported_by));
+	json_object_set_new(results, "DashboardURL", json_of(facts->dashboard_url));
+	json_object_set_new(results, "ConfigURL", json_of(facts->config_url));
+	json_object_set_new(results, "ReproCURL", json_of(facts->repro_c_url));
+	json_object_set_new(results, "ReproSyzURL", json_of(facts->repro_syz_url));
+	json_object_set_new(results, "ConsoleURL", json_of(facts->console_url));
+	json_object_set_new(results, "DiskImageURL", json_of(facts->disk_image_url));
 }
 
 static json_t *parse_crash(G_GNUC_UNUSED kflow_call *call, const json_t *args)

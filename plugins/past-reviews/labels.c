@@ -45,13 +45,13 @@ const kflow_tool labels_tool = {
 	.arguments = KFLOW_FIELDS(KFLOW_FIELD("Since", KFLOW_STRING | KFLOW_OPTIONAL,
 					      "Only those first posted on or after this day")),
 	.results = KFLOW_FIELDS(
-		KFLOW_FIELD(
-			"Labelled", KFLOW_OBJECT | KFLOW_LIST, "Oldest first",
-			.fields = KFLOW_FIELDS(
-				KFLOW_FIELD("MessageId", KFLOW_STRING, "Of its first version"),
-				KFLOW_FIELD("Bugs", TEXTS, "Every id of the bugs that it is about"),
-				KFLOW_FIELD("Categories", TEXTS,
-					    "Of the reviews of all versions"))),
+		KFLOW_FIELD("Labelled", KFLOW_OBJECT | KFLOW_LIST, "Oldest first",
+			    .fields = KFLOW_FIELDS(
+				    KFLOW_FIELD("MessageId", KFLOW_STRING, "Of its first version"),
+				    KFLOW_FIELD("Bugs", STRINGS,
+						"Every id of the bugs that it is about"),
+				    KFLOW_FIELD("Categories", STRINGS,
+						"Of the reviews of all versions"))),
 		KFLOW_FIELD("Rules", KFLOW_STRING, "The checksum of the keyword lists")),
 	.run = run,
 };

@@ -213,10 +213,10 @@ const kflow_tool predict_tool = {
 		KFLOW_FIELD("MessageId", KFLOW_STRING | KFLOW_OPTIONAL, "Or a patch in the memory"),
 		KFLOW_FIELD("Before", KFLOW_STRING | KFLOW_OPTIONAL,
 			    "A day such as 2024-01-01: learn only from earlier mail"),
-		KFLOW_FIELD("Exclude", TEXTS | KFLOW_OPTIONAL, "Ids of bugs not to learn from")),
+		KFLOW_FIELD("Exclude", STRINGS | KFLOW_OPTIONAL, "Ids of bugs not to learn from")),
 	.results = KFLOW_FIELDS(
-		KFLOW_FIELD("Categories", TEXTS, "The five likeliest, likeliest first"),
-		KFLOW_FIELD("Commonest", TEXTS, "The five commonest, as a baseline"),
+		KFLOW_FIELD("Categories", STRINGS, "The five likeliest, likeliest first"),
+		KFLOW_FIELD("Commonest", STRINGS, "The five commonest, as a baseline"),
 		KFLOW_FIELD("Precedents", KFLOW_OBJECT | KFLOW_LIST,
 			    "A past review for each category",
 			    .fields = KFLOW_FIELDS(
@@ -224,6 +224,6 @@ const kflow_tool predict_tool = {
 				    KFLOW_FIELD("Text", KFLOW_STRING, "What to do, and the quote"),
 				    KFLOW_FIELD("Source", KFLOW_STRING, "The review's address"))),
 		KFLOW_FIELD("Examples", KFLOW_INT, "How many reviewed series it learnt from"),
-		KFLOW_FIELD("MemoryNotes", TEXTS, "What limited the answer")),
+		KFLOW_FIELD("MemoryNotes", STRINGS, "What limited the answer")),
 	.run = run,
 };

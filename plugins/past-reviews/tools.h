@@ -2,6 +2,6 @@
 
 #include <kflow/plugin.h>
 
-#define TEXTS (KFLOW_STRING | KFLOW_LIST)
+#include "lib/fields.h"
 
 extern const kflow_tool predict_tool, labels_tool;

@@ -1,4 +1,4 @@
-kf_plugin(kf_memory kf_taxonomy m)
+kf_plugin(kf_memory kf_taxonomy kf_tree m)
 
 set_source_files_properties(index.c ranker.c PROPERTIES
   OBJECT_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/schema.sql;${CMAKE_CURRENT_SOURCE_DIR}/ranker.json"

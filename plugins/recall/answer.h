@@ -2,6 +2,7 @@
 #pragma once
 
 #include "candidates.h"
+#include "lib/fields.h"
 #include "lib/taxonomy/taxonomy.h"
 
 /* How many bugs one item names. */
@@ -20,6 +21,4 @@ json_t *answer_lessons(const view *in, const GPtrArray *precedents, const kf_tax
 json_t *answer_suspects(const view *in, const evidence *seen, const GPtrArray *ranked,
 			unsigned limit, bool explain);
 
-json_t *json_of(const char *text);
 json_t *json_of_share(double share);
-json_t *json_of_classes(const kf_rules *rules, kf_classes set);

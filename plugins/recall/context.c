@@ -3,6 +3,8 @@
 #include <stdbool.h>
 #include <string.h>
 
+#include "lib/fields.h"
+
 #define LONGEST_TEXT 300
 #define LISTED 3
 #define CITED 2
@@ -62,11 +64,6 @@ static void add_plain(GString *to, const char *text)
 	}
 }
 
-static const char *text_at(const json_t *item, const char *key)
-{
-	return json_string_value(json_object_get(item, key)) ?: "";
-}
-
 static int number_at(const json_t *item, const char *key)
 {
 	return (int)json_integer_value(json_object_get(item, key));
@@ -79,10 +76,10 @@ static void add_field(GString *to, const char *before, const json_t *item, const
 {
 	const json_t *list = json_object_get(item, key);
 
-	if (!*text_at(item, key) && !json_array_size(list))
+	if (!*text_of(item, key) && !json_array_size(list))
 		return;
 	g_string_append(to, before);
-	add_plain(to, text_at(item, key));
+	add_plain(to, text_of(item, key));
 	for (size_t i = 0; i < MIN(json_array_size(list), limit); i++) {
 		g_string_append(to, i ? ", " : "");
 		add_plain(to, json_string_value(json_array_get(list, i)) ?: "");
@@ -123,7 +120,7 @@ static bool is_change(const char *line)
 
 static void write_diff(GString *text, const json_t *item, size_t place)
 {
-	g_auto(GStrv) lines = g_strsplit(text_at(item, "Diff"), "\n", 0);
+	g_auto(GStrv) lines = g_strsplit(text_of(item, "Diff"), "\n", 0);
 	unsigned count = 0;
 
 	for (char **line = lines; place < DIFFS && *line && count <= DIFF_LINES; line++) {

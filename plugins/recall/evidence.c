@@ -13,15 +13,6 @@
 #define SUMMARY_FRAMES 8
 #define SUMMARY_SIZE 400
 
-static void free_frame(void *data)
-{
-	kf_frame *frame = data;
-
-	g_free(frame->function);
-	g_free(frame->file);
-	g_free(frame);
-}
-
 static void add_frame(GPtrArray *stack, const kf_frame *from)
 {
 	if (stack->len == MOST_FRAMES)
@@ -148,7 +139,7 @@ evidence *evidence_read(const char *text)
 	evidence *seen = g_new0(evidence, 1);
 
 	for (stack_kind kind = 0; kind < STACK_COUNT; kind++)
-		seen->stacks[kind] = g_ptr_array_new_with_free_func(free_frame);
+		seen->stacks[kind] = g_ptr_array_new_with_free_func(kf_frame_free);
 	if (crash) {
 		take_crash(seen, crash);
 	} else {

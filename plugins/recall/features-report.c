@@ -4,6 +4,7 @@
 
 #include "candidates.h"
 #include "lib/crash/pattern.h"
+#include "lib/tree/path.h"
 
 #define MOST_LEADS 12
 #define WORDY_FRAMES 6
@@ -28,15 +29,6 @@ size_t folder_length(const char *path)
 bool in_same_folder(const char *a, const char *b)
 {
 	return folder_length(a) == folder_length(b) && strncmp(a, b, folder_length(a)) == 0;
-}
-
-static unsigned shared_folders(const char *a, const char *b)
-{
-	unsigned count = 0;
-
-	for (; *a && *a == *b; a++, b++)
-		count += *a == '/';
-	return count;
 }
 
 static void describe_crash(double *features, const char *type)
@@ -65,7 +57,7 @@ static double share_among(const char *name, size_t size, GStrv words)
 static void describe_path(double *features, const char *path, const clues *known)
 {
 	const char *guilty = known->seen->guilty ?: "", *name = path + folder_length(path);
-	unsigned depth = shared_folders(path, path);
+	unsigned depth = kf_path_shared_folders(path, path);
 
 	features[F_service] = kf_file_is_service(path);
 	features[F_header] = g_str_has_suffix(path, ".h");
@@ -79,7 +71,7 @@ static void describe_path(double *features, const char *path, const clues *known
 	features[F_name_in_stack] = share_among(name, strlen(name), known->stack_words);
 	features[F_folder_in_message] = share_among(path, name - path, known->message_words);
 	features[F_beside_guilty] = in_same_folder(path, guilty);
-	features[F_near_guilty] = (double)shared_folders(path, guilty) / MAX(1, depth);
+	features[F_near_guilty] = (double)kf_path_shared_folders(path, guilty) / MAX(1, depth);
 }
 
 static double nearness(const GPtrArray *files, const char *path)

@@ -1,7 +1,5 @@
+#include "lib/fields.h"
 #include "recall.h"
-
-#define TEXTS (KFLOW_STRING | KFLOW_LIST)
-#define OBJECTS (KFLOW_OBJECT | KFLOW_LIST)
 
 static const kflow_field similar_fields[] = {
 	KFLOW_FIELD("Id", KFLOW_STRING, "The bug's id, for show-bug"),
@@ -11,11 +9,11 @@ static const kflow_field similar_fields[] = {
 	KFLOW_FIELD("FixTitle", KFLOW_STRING, "The subject of its fix"),
 	KFLOW_FIELD("FixStatus", KFLOW_STRING, "merged, applied, or only posted"),
 	KFLOW_FIELD("FixHash", KFLOW_STRING, "The commit, if it is known"),
-	KFLOW_FIELD("Files", TEXTS, "What the fix changes"),
-	KFLOW_FIELD("Patterns", TEXTS, "The fix patterns that it follows"),
+	KFLOW_FIELD("Files", STRINGS, "What the fix changes"),
+	KFLOW_FIELD("Patterns", STRINGS, "The fix patterns that it follows"),
 	KFLOW_FIELD("Locality", KFLOW_STRING, "How near the fix is to the crash"),
 	KFLOW_FIELD("Versions", KFLOW_INT, "How many were posted, as far as mail shows"),
-	KFLOW_FIELD("Reasons", TEXTS, "The categories of what reviewers raised"),
+	KFLOW_FIELD("Reasons", STRINGS, "The categories of what reviewers raised"),
 	KFLOW_FIELD("Diff", KFLOW_STRING, "The first 2,000 bytes of the fix"),
 	{ .name = NULL },
 };
@@ -24,13 +22,13 @@ static const kflow_field similar_fields[] = {
 	KFLOW_FIELD("Advice", KFLOW_STRING, "What to do, in one sentence"),                    \
 		KFLOW_FIELD("Count", KFLOW_INT, "Its fixes among like bugs and of this type"), \
 		KFLOW_FIELD("Share", KFLOW_NUMBER, "Their weighted share of all those"),       \
-		KFLOW_FIELD("Bugs", TEXTS, "The ids of the likest of them")
+		KFLOW_FIELD("Bugs", STRINGS, "The ids of the likest of them")
 
 static const kflow_field strategy_fields[] = {
 	KFLOW_FIELD("Pattern", KFLOW_STRING, "Such as add-lock"),
 	GROUP_FIELDS,
 	KFLOW_FIELD("MedianLines", KFLOW_INT, "The usual size of those fixes"),
-	KFLOW_FIELD("Pitfalls", TEXTS, "What reviewers most often raised against them"),
+	KFLOW_FIELD("Pitfalls", STRINGS, "What reviewers most often raised against them"),
 	{ .name = NULL },
 };
 
@@ -52,7 +50,7 @@ static const kflow_field suspect_fields[] = {
 	KFLOW_FIELD("Function", KFLOW_STRING, "Where in it to start; empty if nothing says"),
 	KFLOW_FIELD("Chance", KFLOW_NUMBER, "Its share of the likelihood, from 0 to 1"),
 	KFLOW_FIELD("Why", KFLOW_STRING, "How it comes to be listed"),
-	KFLOW_FIELD("Bugs", TEXTS, "The ids of the likest bugs that were fixed in it"),
+	KFLOW_FIELD("Bugs", STRINGS, "The ids of the likest bugs that were fixed in it"),
 	KFLOW_FIELD("Features", KFLOW_OBJECT | KFLOW_OPTIONAL,
 		    "With Explain: what it was ranked by"),
 	{ .name = NULL },
@@ -63,7 +61,7 @@ static const kflow_field arguments[] = {
 	KFLOW_FIELD(
 		"Before", KFLOW_STRING | KFLOW_OPTIONAL,
 		"A date such as 2024-01-01: use only bugs that were reported and fixed earlier"),
-	KFLOW_FIELD("Exclude", TEXTS | KFLOW_OPTIONAL,
+	KFLOW_FIELD("Exclude", STRINGS | KFLOW_OPTIONAL,
 		    "Ids of bugs not to use, nor any bug with the same fix"),
 	KFLOW_FIELD("ContextTokens", KFLOW_INT | KFLOW_OPTIONAL,
 		    "The most tokens in Context; 2000 by default"),
@@ -85,7 +83,7 @@ static const kflow_field results[] = {
 		    .fields = suspect_fields),
 	KFLOW_FIELD("Context", KFLOW_STRING, "All of that as text for a prompt"),
 	KFLOW_FIELD("Searched", KFLOW_INT, "The number of fixed bugs that were used"),
-	KFLOW_FIELD("Notes", TEXTS, "What limited the answer, such as an empty memory"),
+	KFLOW_FIELD("Notes", STRINGS, "What limited the answer, such as an empty memory"),
 	{ .name = NULL },
 };
 

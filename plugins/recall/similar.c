@@ -6,24 +6,9 @@
 
 #define DIFF_SIZE 2000
 
-json_t *json_of(const char *text)
-{
-	return kflow_text(text ?: "", strlen(text ?: ""));
-}
-
 json_t *json_of_share(double share)
 {
 	return json_real(round(share * 1000) / 1000);
-}
-
-json_t *json_of_classes(const kf_rules *rules, kf_classes set)
-{
-	g_auto(GStrv) names = kf_rules_names(rules, set);
-	json_t *list = json_array();
-
-	for (char **name = names; *name; name++)
-		json_array_append_new(list, json_of(*name));
-	return list;
 }
 
 GPtrArray *precedents_of(const view *in)
@@ -66,10 +51,10 @@ static json_t *describe(const view *in, const instance *bug, const kf_taxonomy *
 			"Score", json_of_share(bug->likeness), "FixTitle",
 			json_of(kf_row_text(row, 1)), "FixStatus", json_of(kf_row_text(row, 2)),
 			"FixHash", json_of(kf_row_text(row, 3)), "Files", list_files(bug),
-			"Patterns", json_of_classes(taxonomy->fix_patterns, bug->patterns),
+			"Patterns", kf_rules_json(taxonomy->fix_patterns, bug->patterns),
 			"Locality", json_of(kf_row_text(row, 4)), "Versions",
 			(json_int_t)kf_row_int(row, 6), "Reasons",
-			json_of_classes(taxonomy->categories, bug->categories), "Diff",
+			kf_rules_json(taxonomy->categories, bug->categories), "Diff",
 			start_of_diff(kf_row_text(row, 5)));
 	return NULL;
 }

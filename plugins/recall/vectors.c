@@ -77,7 +77,7 @@ static bool is_stored_model(kf_memory *memory, vector probe)
 	return false;
 }
 
-/* Takes TEXTS. Returns a GBytes for each, or NULL. */
+/* Takes STRINGS. Returns a GBytes for each, or NULL. */
 static GPtrArray *embed(kflow_call *call, json_t *texts)
 {
 	json_auto_t *owned = texts;

@@ -3,41 +3,37 @@
 
 #define SHORTEST_QUOTE 4
 
-static bool is(const json_t *args, const char *name, const char *value)
-{
-	return g_str_equal(text_of(args, name), value);
-}
-
 static bool rests_on(const json_t *args, const char *question)
 {
 	kf_json_each(item, json_object_get(args, "Evidence"))
-		if (is(item, "About", question))
+		if (member_is(item, "About", question))
 			return true;
 	return false;
 }
 
 static const char *find_contradiction(const json_t *args)
 {
-	bool crosses = is(args, "Boundary", "crossed");
+	bool crosses = member_is(args, "Boundary", "crossed");
 
-	if (crosses && !is(args, "Verdict", "real"))
+	if (crosses && !member_is(args, "Verdict", "real"))
 		return "only a real bug crosses a boundary";
-	if (crosses && (is(args, "From", "nowhere") || is(args, "From", "unknown")))
+	if (crosses && (member_is(args, "From", "nowhere") || member_is(args, "From", "unknown")))
 		return "say in From where the boundary is crossed from";
-	if (crosses && is(args, "From", "root"))
+	if (crosses && member_is(args, "From", "root"))
 		return "root is inside the boundary; if a user namespace is enough, say that in From";
-	if (crosses && is(args, "Race", "benign"))
+	if (crosses && member_is(args, "Race", "benign"))
 		return "a benign race crosses no boundary";
-	if (is(args, "Race", "harmful") && !is(args, "Verdict", "real"))
+	if (member_is(args, "Race", "harmful") && !member_is(args, "Verdict", "real"))
 		return "a harmful race is a real bug";
-	if (kflow_bool(args, "IsRace", false) && is(args, "Race", "not-a-race"))
+	if (kflow_bool(args, "IsRace", false) && member_is(args, "Race", "not-a-race"))
 		return "KCSAN saw a race: call it benign, harmful or unknown";
-	if (!is(args, "Verdict", "undecided") && !is(args, "Verdict", "not-in-tree") &&
-	    !rests_on(args, "verdict"))
+	if (!member_is(args, "Verdict", "undecided") &&
+	    !member_is(args, "Verdict", "not-in-tree") && !rests_on(args, "verdict"))
 		return "quote a line in Evidence that is About the verdict";
 	if (crosses && !rests_on(args, "boundary"))
 		return "quote a line in Evidence that is About the boundary, such as the way in";
-	if ((is(args, "Race", "benign") || is(args, "Race", "harmful")) && !rests_on(args, "race"))
+	if ((member_is(args, "Race", "benign") || member_is(args, "Race", "harmful")) &&
+	    !rests_on(args, "race"))
 		return "quote a line in Evidence that is About the race, such as the value's use";
 	return NULL;
 }

@@ -57,11 +57,11 @@ const kflow_tool checks_tool = {
 	.arguments = KFLOW_FIELDS(
 		KF_SUBMISSION_FIELDS,
 		KFLOW_FIELD("CrashReport", KFLOW_STRING | KFLOW_OPTIONAL, "What the patch fixes"),
-		KFLOW_FIELD("Maintainers", TEXTS | KFLOW_OPTIONAL, "From maintainers"),
-		KFLOW_FIELD("Lists", TEXTS | KFLOW_OPTIONAL, "From maintainers"),
-		KFLOW_FIELD("Checkpatch", TEXTS | KFLOW_OPTIONAL, "Its output for each patch")),
+		KFLOW_FIELD("Maintainers", STRINGS | KFLOW_OPTIONAL, "From maintainers"),
+		KFLOW_FIELD("Lists", STRINGS | KFLOW_OPTIONAL, "From maintainers"),
+		KFLOW_FIELD("Checkpatch", STRINGS | KFLOW_OPTIONAL, "Its output for each patch")),
 	.results = KFLOW_FIELDS(KFLOW_FIELD("Findings", OBJECTS, "One point for each fault",
 					    .fields = point_fields),
-				KFLOW_FIELD("CheckNotes", TEXTS, "What could not be checked")),
+				KFLOW_FIELD("CheckNotes", STRINGS, "What could not be checked")),
 	.run = run,
 };

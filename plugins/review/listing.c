@@ -12,7 +12,7 @@ static json_t *enclosed(const char *text)
 	g_autofree char *safe =
 		kf_pattern_replace("(?i)<(?=/?(?:series|report|known)>)", text, "< ");
 
-	return json_text(safe);
+	return json_of(safe);
 }
 
 /* A line that the patch leaves has its number, so that a model need not count. */

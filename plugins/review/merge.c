@@ -5,30 +5,25 @@
 #define FEWEST_POINTS 4
 #define MOST_CATEGORIES 5
 
-static const char *text_in(const json_t *point, const char *name)
-{
-	return kflow_string(point, name, "");
-}
-
 static json_t *find_category(const json_t *points, const char *category)
 {
 	kf_json_each(point, points)
-		if (g_str_equal(text_in(point, "Category"), category))
+		if (g_str_equal(text_of(point, "Category"), category))
 			return point;
 	return NULL;
 }
 
 static void absorb(json_t *point, const json_t *other, bool is_series)
 {
-	const char *source = text_in(point, "Source"),
-		   *check = strchr(text_in(other, "Source"), ' ');
+	const char *source = text_of(point, "Source"),
+		   *check = strchr(text_of(other, "Source"), ' ');
 	json_int_t part = kflow_int(other, "Patch", 0);
 	g_autofree char *label = is_series && part ? g_strdup_printf("Patch %lld: ", part) : NULL;
 
 	json_object_set_new(point, "Text",
-			    json_sprintf("%s%s%s%s", text_in(point, "Text"),
-					 *text_in(point, "Text") ? "\n" : "", label ?: "",
-					 text_in(other, "Text")));
+			    json_sprintf("%s%s%s%s", text_of(point, "Text"),
+					 *text_of(point, "Text") ? "\n" : "", label ?: "",
+					 text_of(other, "Text")));
 	if (check && !strstr(source, check))
 		json_object_set_new(point, "Source", json_sprintf("%s,%s", source, check));
 	if (part != kflow_int(point, "Patch", 0))
@@ -41,7 +36,7 @@ static json_t *fold(const json_t *findings, bool is_series)
 	json_t *points = json_array();
 
 	kf_json_each(finding, findings) {
-		json_t *point = find_category(points, text_in(finding, "Category"));
+		json_t *point = find_category(points, text_of(finding, "Category"));
 
 		if (!point) {
 			point = json_copy(finding);
@@ -58,7 +53,7 @@ static size_t count_categories(const json_t *points)
 	size_t count = 0;
 
 	kf_json_each(point, points)
-		count += find_category(points, text_in(point, "Category")) == point;
+		count += find_category(points, text_of(point, "Category")) == point;
 	return count;
 }
 
@@ -67,24 +62,24 @@ static void add_precedents(json_t *points, const json_t *precedents, size_t limi
 {
 	kf_json_each(past, precedents)
 		if (json_array_size(points) < limit && count_categories(points) < MOST_CATEGORIES &&
-		    !find_category(points, text_in(past, "Category")))
-			json_array_append_new(points, point_new(text_in(past, "Category"),
-								text_in(past, "Text"), (place){ 0 },
-								text_in(past, "Source")));
+		    !find_category(points, text_of(past, "Category")))
+			json_array_append_new(points, point_new(text_of(past, "Category"),
+								text_of(past, "Text"), (place){ 0 },
+								text_of(past, "Source")));
 }
 
 static void print_point(GString *out, const json_t *point, bool is_series, unsigned models)
 {
-	g_autofree char *text = kf_pattern_replace("\\n", text_in(point, "Text"), "\n   ");
+	g_autofree char *text = kf_pattern_replace("\\n", text_of(point, "Text"), "\n   ");
 
-	g_string_append(out, text_in(point, "Category"));
+	g_string_append(out, text_of(point, "Category"));
 	if (is_series && kflow_int(point, "Patch", 0))
 		g_string_append_printf(out, ", patch %lld", kflow_int(point, "Patch", 0));
-	if (*text_in(point, "File"))
-		g_string_append_printf(out, ", %s", text_in(point, "File"));
+	if (*text_of(point, "File"))
+		g_string_append_printf(out, ", %s", text_of(point, "File"));
 	if (kflow_int(point, "Line", 0))
 		g_string_append_printf(out, ":%lld", kflow_int(point, "Line", 0));
-	g_string_append_printf(out, "\n   %s\n   (%s", text, text_in(point, "Source"));
+	g_string_append_printf(out, "\n   %s\n   (%s", text, text_of(point, "Source"));
 	if (models > 1 && kflow_int(point, "Agreement", 0))
 		g_string_append_printf(out, "; %lld of %u models", kflow_int(point, "Agreement", 0),
 				       models);
@@ -105,7 +100,7 @@ static json_t *print(const json_t *points, const json_t *notes, bool is_series, 
 	/* A patch's subject or tag must not steer the terminal. */
 	g_autofree char *plain = kf_pattern_replace(
 		"[\\x01-\\x08\\x0b-\\x1f\\x7f]|\\xc2[\\x80-\\x9f]", out->str, "?");
-	return json_text(plain);
+	return json_of(plain);
 }
 
 /* Returns how many have answered. Each that has failed gets a note. */
@@ -114,9 +109,9 @@ static unsigned count_models(const json_t *reviews, json_t *notes, const char **
 	unsigned count = 0;
 
 	kf_json_each(review, reviews) {
-		count += *text_in(review, "Model") != '\0';
-		if (*text_in(review, "Error")) {
-			*failure = text_in(review, "Error");
+		count += *text_of(review, "Model") != '\0';
+		if (*text_of(review, "Error")) {
+			*failure = text_of(review, "Error");
 			json_array_append_new(notes, json_sprintf("A model failed: %s", *failure));
 		}
 	}
@@ -196,7 +191,7 @@ const kflow_tool merge_tool = {
 		KFLOW_FIELD("Points", OBJECTS, "The review", .fields = point_fields),
 		KFLOW_FIELD("Dropped", OBJECTS, "The models' other points, each with its Reason"),
 		KFLOW_FIELD("Models", KFLOW_INT, "How many answered"),
-		KFLOW_FIELD("Notes", TEXTS, "What limited the review"),
+		KFLOW_FIELD("Notes", STRINGS, "What limited the review"),
 		KFLOW_FIELD("Review", KFLOW_STRING, "The points and notes, to be read")),
 	.run = run,
 };

@@ -1,6 +1,7 @@
 #include "place.h"
 
 #include "lib/c/functions.h"
+#include "lib/text.h"
 
 /* Outside a function, a change accounts for what a diff would show around it. */
 #define CONTEXT 3
@@ -72,15 +73,6 @@ static range reach_of(const kflow_bytes *content, place at)
 	return around(at.line);
 }
 
-static unsigned count_lines(const kflow_bytes *content)
-{
-	unsigned count = 0;
-
-	for (kf_span rest = { content->data, content->size }; rest.size; kf_span_take(&rest))
-		count++;
-	return count;
-}
-
 static bool names_a_patch_of_the_file(const kf_submission *series, place at)
 {
 	return at.part && at.part <= series->parts->len &&
@@ -100,7 +92,7 @@ const char *find_fault(kflow_call *call, const kf_submission *series, place *at)
 
 		if (!content)
 			return "its file is not in the tree";
-		if (at->line > count_lines(content))
+		if (at->line > kf_count_lines(content->data, content->size))
 			return "its line is not in the file";
 		reach = reach_of(content, *at);
 		kflow_release(call, content);

@@ -13,9 +13,9 @@ const kflow_field point_fields[] = {
 
 json_t *point_new(const char *category, const char *text, place at, const char *source)
 {
-	return json_pack("{s:o, s:o, s:o, s:I, s:o, s:I, s:i}", "Category", json_text(category),
-			 "Text", json_text(text), "File", json_text(at.file ?: ""), "Line",
-			 (json_int_t)at.line, "Source", json_text(source), "Patch",
+	return json_pack("{s:o, s:o, s:o, s:I, s:o, s:I, s:i}", "Category", json_of(category),
+			 "Text", json_of(text), "File", json_of(at.file ?: ""), "Line",
+			 (json_int_t)at.line, "Source", json_of(source), "Patch",
 			 (json_int_t)at.part, "Agreement", 0);
 }
 

@@ -35,7 +35,7 @@ const kflow_tool read_tool = {
 	.arguments = KFLOW_FIELDS(KF_SUBMISSION_FIELDS),
 	.results =
 		KFLOW_FIELDS(KFLOW_FIELD("Series", KFLOW_OBJECT, "For the other tools of review"),
-			     KFLOW_FIELD("PatchMails", TEXTS, "Each patch, for checkpatch"),
+			     KFLOW_FIELD("PatchMails", STRINGS, "Each patch, for checkpatch"),
 			     KFLOW_FIELD("Unapplied", KFLOW_STRING,
 					 "With Mail: all messages and diffs, for maintainers")),
 	.run = run,

@@ -7,7 +7,7 @@
 
 char *revised_subject(const revision *of)
 {
-	const char *draft = text_in(of->wording, "Subject");
+	const char *draft = text_of(of->wording, "Subject");
 	const kf_patched_file *first = of->part->files->len ? of->part->files->pdata[0] : NULL;
 
 	if (!first || (*of->part->subject && (!*draft || g_str_equal(draft, of->part->subject))))
@@ -110,7 +110,7 @@ static void make_way_for(const revision *of, GString *tags, const char *tag)
 bool needs_a_patch(const kf_submission *series, const json_t *offer)
 {
 	return !kflow_int(offer, "Patch", 0) && series->parts->len > 1 &&
-	       kf_pattern_match("^(?:Fixes|Closes|Cc):", text_in(offer, "Tag"), NULL);
+	       kf_pattern_match("^(?:Fixes|Closes|Cc):", text_of(offer, "Tag"), NULL);
 }
 
 static void take_offers(const revision *of, GString *tags)
@@ -118,7 +118,7 @@ static void take_offers(const revision *of, GString *tags)
 	kf_json_each(offer, of->offers) {
 		json_int_t part = kflow_int(offer, "Patch", 0);
 		g_autofree char *tag = kf_pattern_replace(
-			"(?i)^Reported-and-tested-by:", text_in(offer, "Tag"),
+			"(?i)^Reported-and-tested-by:", text_of(offer, "Tag"),
 			of->is_changed ? "Reported-by:" : "Reported-and-tested-by:");
 		bool is_for_it =
 			part ? part == of->part->number : !needs_a_patch(of->series, offer);
@@ -139,7 +139,7 @@ static void take_offers(const revision *of, GString *tags)
 GString *revised_message(const revision *of)
 {
 	const char *old = of->part->message, *old_tags = find_tags(old);
-	g_autofree char *reworded = kf_compose_body(text_in(of->wording, "Body"));
+	g_autofree char *reworded = kf_compose_body(text_of(of->wording, "Body"));
 	g_autofree char *kept = g_strndup(old, old_tags - old);
 	g_autoptr(GString) tags = g_string_new(old_tags);
 	GString *message = g_string_new(g_strchomp(*reworded ? reworded : kept));

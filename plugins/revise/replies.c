@@ -7,7 +7,7 @@
 
 static char *raw_header(const json_t *comment, const char *name)
 {
-	const char *headers = text_in(comment, "Headers");
+	const char *headers = text_of(comment, "Headers");
 
 	return kf_headers_get((kf_span){ headers, strlen(headers) }, name) ?: g_strdup("");
 }
@@ -22,11 +22,11 @@ static char *joined_headers(const json_t *comment, const char *first, const char
 
 static GString *write_body(const json_t *comment, const char *answer)
 {
-	g_autofree char *words = kf_text_own_words(text_in(comment, "Text"));
+	g_autofree char *words = kf_text_own_words(text_of(comment, "Text"));
 	g_autofree char *wrapped = kf_compose_prose(answer);
 	GString *body = g_string_new(NULL);
 
-	g_string_printf(body, "%s wrote:\n", text_in(comment, "From"));
+	g_string_printf(body, "%s wrote:\n", text_of(comment, "From"));
 	for (kf_span rest = { words, strlen(words) }; rest.size;) {
 		kf_span line = kf_span_take(&rest);
 
@@ -39,8 +39,8 @@ static GString *write_body(const json_t *comment, const char *answer)
 
 static void add_reply(GString *mbox, const char *sender, const json_t *comment, const char *answer)
 {
-	g_autofree char *subject = kf_header_text(text_in(comment, "Headers"), "Subject");
-	g_autofree char *to = kf_compose_author(text_in(comment, "From"));
+	g_autofree char *subject = kf_header_text(text_of(comment, "Headers"), "Subject");
+	g_autofree char *to = kf_compose_author(text_of(comment, "From"));
 	g_autofree char *others = joined_headers(comment, "To", ", ", "Cc");
 	g_autofree char *id = raw_header(comment, "Message-ID");
 	g_autofree char *references = joined_headers(comment, "References", " ", "Message-ID");
@@ -58,7 +58,7 @@ static void add_reply(GString *mbox, const char *sender, const json_t *comment, 
 
 static const char *answer_to(const json_t *args, const json_t *comment)
 {
-	return text_in(find_numbered(json_object_get(args, "Answers"), "Comment",
+	return text_of(find_numbered(json_object_get(args, "Answers"), "Comment",
 				     kflow_int(comment, "Number", 0)),
 		       "Text");
 }
@@ -73,7 +73,7 @@ static json_t *write_replies(kflow_call *call, const json_t *args)
 
 	g_autofree char *sender = sender_of(series);
 	kf_json_each(comment, json_object_get(args, "Comments"))
-		if (*answer_to(args, comment) && g_str_equal(text_in(comment, "Role"), "reviewer"))
+		if (*answer_to(args, comment) && g_str_equal(text_of(comment, "Role"), "reviewer"))
 			add_reply(mbox, sender, comment, answer_to(args, comment));
 	return json_pack("{s:o}", "Replies", kflow_text(mbox->str, mbox->len));
 }
@@ -95,7 +95,7 @@ static json_t *validate(kflow_call *call, const json_t *args)
 		    (size_t)kflow_int(message, "Patch", 0) > patches)
 			g_string_append_printf(faults, "There is no patch %lld. ",
 					       kflow_int(message, "Patch", 0));
-	if ((*text_in(args, "PatchDiff") || json_array_size(messages)) &&
+	if ((*text_of(args, "PatchDiff") || json_array_size(messages)) &&
 	    !json_array_size(json_object_get(args, "Changes")))
 		g_string_append(faults, "The series has changed, so Changes must say how. ");
 	return faults->len ? kflow_mistake(call, "%s", g_strchomp(faults->str)) : json_object();
@@ -122,7 +122,7 @@ const kflow_tool validate_tool = {
 	.description =
 		"Check that each reviewer has an answer, and each change an entry in the changelog.",
 	.arguments = KFLOW_FIELDS(
-		ANSWER_FIELDS, KFLOW_FIELD("Changes", TEXTS, "The entries"),
+		ANSWER_FIELDS, KFLOW_FIELD("Changes", STRINGS, "The entries"),
 		KFLOW_FIELD("Messages", OBJECTS | KFLOW_OPTIONAL, "The reworded messages"),
 		KFLOW_FIELD("PatchDiff", KFLOW_STRING | KFLOW_OPTIONAL, "The edits")),
 	.run = validate,

@@ -2,23 +2,11 @@
 
 #include "lib/crash/pattern.h"
 #include "lib/each.h"
+#include "lib/fields.h"
 #include "lib/series/series.h"
-
-#define TEXTS (KFLOW_STRING | KFLOW_LIST)
-#define OBJECTS (KFLOW_OBJECT | KFLOW_LIST)
 
 extern const kflow_tool thread_tool, validate_tool, version_tool, replies_tool;
 extern const kflow_field comment_fields[], offer_fields[];
-
-static inline json_t *json_text(const char *text)
-{
-	return kflow_text(text, strlen(text));
-}
-
-static inline const char *text_in(const json_t *object, const char *name)
-{
-	return kflow_string(object, name, "");
-}
 
 /* Adds to OFFERS the tags that a reply gives to the patch PART, or with 0 to all. */
 void collect_tags(json_t *offers, const kf_email *reply, unsigned part, json_t *notes);

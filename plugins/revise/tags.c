@@ -15,7 +15,7 @@ static void offer(json_t *offers, unsigned part, const char *tag, const kf_email
 	json_t *from = reply->kind == KF_EMAIL_BOT ? NULL : name_and_address(reply);
 
 	json_array_append_new(offers, json_pack("{s:i, s:o, s:o*}", "Patch", part, "Tag",
-						json_text(plain), "From", from));
+						json_of(plain), "From", from));
 }
 
 /* Nobody can vouch in another's name. */

@@ -222,7 +222,7 @@ static json_t *run(kflow_call *call, const json_t *args)
 		.parts = g_hash_table_new(g_str_hash, g_str_equal),
 		.answered = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
 	};
-	g_autoptr(kf_submission) series = read_mails(call, text_in(args, "Thread"), all.mails)
+	g_autoptr(kf_submission) series = read_mails(call, text_of(args, "Thread"), all.mails)
 						  ? read_series(call, all.mails)
 						  : NULL;
 	g_autoptr(json_t) comments = json_array(), offers = json_array(), notes = json_array();
@@ -256,6 +256,6 @@ const kflow_tool thread_tool = {
 		KFLOW_FIELD("Series", KFLOW_OBJECT, "As from review-read"),
 		KFLOW_FIELD("Comments", OBJECTS, "On this version", .fields = comment_fields),
 		KFLOW_FIELD("Offers", OBJECTS, "The tags in its replies", .fields = offer_fields),
-		KFLOW_FIELD("ThreadNotes", TEXTS, "What the author should know")),
+		KFLOW_FIELD("ThreadNotes", STRINGS, "What the author should know")),
 	.run = run,
 };

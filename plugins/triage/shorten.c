@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "lib/text.h"
+
 #define FILE_START "\ndiff --git "
 #define NOTE_SIZE 100
 /* Room for a file's name and the note. */
@@ -48,15 +50,6 @@ static size_t largest_share(const GArray *parts, size_t limit)
 	return low;
 }
 
-static size_t count_lines(const char *at, const char *end)
-{
-	size_t lines = 0;
-
-	for (; at < end; at++)
-		lines += *at == '\n' || at + 1 == end;
-	return lines;
-}
-
 static void add_part(GString *text, const part *whole, size_t share)
 {
 	if (whole->size <= share) {
@@ -68,7 +61,7 @@ static void add_part(GString *text, const part *whole, size_t share)
 	const char *cut = newline ? newline + 1 : whole->text;
 	g_string_append_len(text, whole->text, cut - whole->text);
 	g_string_append_printf(text, "[Cut to fit: %zu more lines of %s are not shown.]\n",
-			       count_lines(cut, whole->text + whole->size),
+			       kf_count_lines(cut, whole->text + whole->size - cut),
 			       g_str_has_prefix(whole->text, FILE_START + 1) ? "this file's diff"
 									     : "the message");
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "lib/c/uses.h"
+#include "lib/text.h"
 #include "lib/tree/path.h"
 #include "symbols.h"
 
@@ -126,20 +127,6 @@ static bool read_users(finder *f, lead *l, const char *path)
 	return true;
 }
 
-static bool is_name_character(char c)
-{
-	return g_ascii_isalnum(c) || c == '_';
-}
-
-static bool has_word(const char *text, const char *word)
-{
-	for (const char *at = text; (at = strstr(at, word)); at++)
-		if ((at == text || !is_name_character(at[-1])) &&
-		    !is_name_character(at[strlen(word)]))
-			return true;
-	return false;
-}
-
 static void *find_leads(const kf_file *file, const kflow_bytes *content, void *data)
 {
 	const GPtrArray *sought = ((const finder *)data)->sought;
@@ -148,7 +135,8 @@ static void *find_leads(const kf_file *file, const kflow_bytes *content, void *d
 	for (unsigned i = 0; i < sought->len; i++) {
 		lead *l = sought->pdata[i];
 
-		if (strcmp(file->path, l->home) != 0 && has_word(content->data, l->name))
+		if (strcmp(file->path, l->home) != 0 &&
+		    kf_has_name(content->data, content->size, l->name))
 			g_ptr_array_add(found, l);
 	}
 	return found;

@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "lib/fields.h"
 #include "lib/kbuild/answer.h"
 #include "lookup.h"
 #include "symbols.h"
@@ -140,10 +141,8 @@ static bool check_addresses(kflow_call *call, const json_t *focus, GString *faul
 
 static void append_once(json_t *list, const char *name)
 {
-	for (size_t i = 0; i < json_array_size(list); i++)
-		if (strcmp(json_string_value(json_array_get(list, i)), name) == 0)
-			return;
-	json_array_append_new(list, json_string(name));
+	if (!lists(list, name))
+		json_array_append_new(list, json_string(name));
 }
 
 static json_t *usable_symbols(const kf_arch *target, kf_options *options, const json_t *focus)

@@ -58,6 +58,6 @@ const kflow_tool adapter_tool = {
 		"Read the bugs that an adapter was trained on, and fail unless all are there.",
 	.arguments =
 		KFLOW_FIELDS(KFLOW_FIELD("Adapter", KFLOW_PATH, "The folder that training wrote")),
-	.results = KFLOW_FIELDS(KFLOW_FIELD("TrainedOn", TEXTS, "Their ids")),
+	.results = KFLOW_FIELDS(KFLOW_FIELD("TrainedOn", STRINGS, "Their ids")),
 	.run = run,
 };

@@ -90,7 +90,7 @@ const kflow_tool find_tool = {
 	.arguments = KFLOW_FIELDS(
 		KFLOW_FIELD("Mirror", KFLOW_PATH | KFLOW_LIST, "Epochs, or folders that hold some"),
 		NAME_FIELD,
-		KFLOW_FIELD("TrainedOn", TEXTS | KFLOW_OPTIONAL, "Ids of bugs to leave out"),
+		KFLOW_FIELD("TrainedOn", STRINGS | KFLOW_OPTIONAL, "Ids of bugs to leave out"),
 		KFLOW_FIELD("Since", KFLOW_STRING | KFLOW_OPTIONAL,
 			    "Leave out what was posted before this day"),
 		KFLOW_FIELD("SkipFixed", KFLOW_BOOL | KFLOW_OPTIONAL,
@@ -98,7 +98,7 @@ const kflow_tool find_tool = {
 		KFLOW_FIELD("Limit", KFLOW_INT | KFLOW_OPTIONAL, "The most in Pending; 0 is all")),
 	.results = KFLOW_FIELDS(
 		KFLOW_FIELD("Open", OBJECTS, "All of them, newest first, for watch-site"),
-		KFLOW_FIELD("Pending", TEXTS, "The Message-IDs of those with no review yet"),
+		KFLOW_FIELD("Pending", STRINGS, "The Message-IDs of those with no review yet"),
 		KFLOW_FIELD("Revised", KFLOW_INT, "How many were left out for a later version"),
 		KFLOW_FIELD("Memorised", KFLOW_INT, "How many for being in TrainedOn")),
 	.run = find,

@@ -105,7 +105,7 @@ const kflow_tool record_tool = {
 			     KFLOW_FIELD("Mail", KFLOW_STRING, "From watch-posting"),
 			     KFLOW_FIELD("CrashReport", KFLOW_STRING, "From watch-posting"),
 			     KFLOW_FIELD("Points", OBJECTS, "From review"),
-			     KFLOW_FIELD("Notes", TEXTS | KFLOW_OPTIONAL, "From review"),
+			     KFLOW_FIELD("Notes", STRINGS | KFLOW_OPTIONAL, "From review"),
 			     KFLOW_FIELD("Models", KFLOW_INT, "From review")),
 	.run = run,
 };

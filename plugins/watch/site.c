@@ -158,13 +158,13 @@ const kflow_tool site_tool = {
 	.description = "Write the static site of the open postings that have a review.",
 	.arguments =
 		KFLOW_FIELDS(NAME_FIELD, KFLOW_FIELD("Open", OBJECTS, "From watch-find"),
-			     KFLOW_FIELD("Outcomes", TEXTS | KFLOW_OPTIONAL,
+			     KFLOW_FIELD("Outcomes", STRINGS | KFLOW_OPTIONAL,
 					 "For each review of this pass: empty, or why it failed")),
 	.results = KFLOW_FIELDS(
 		KFLOW_FIELD("Site", KFLOW_STRING, "The folder of index.html"),
 		KFLOW_FIELD("Listed", KFLOW_INT, "The postings in it"),
 		KFLOW_FIELD("Reviewed", KFLOW_INT, "How many this pass reviewed"),
 		KFLOW_FIELD("Waiting", KFLOW_INT, "Open postings that have no review yet"),
-		KFLOW_FIELD("Failures", TEXTS, "The outcomes that are not empty")),
+		KFLOW_FIELD("Failures", STRINGS, "The outcomes that are not empty")),
 	.run = run,
 };

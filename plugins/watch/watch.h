@@ -2,10 +2,9 @@
 
 #include "lib/crash/pattern.h"
 #include "lib/each.h"
+#include "lib/fields.h"
 #include "lib/series/series.h"
 
-#define TEXTS (KFLOW_STRING | KFLOW_LIST)
-#define OBJECTS (KFLOW_OBJECT | KFLOW_LIST)
 #define NAME_FIELD KFLOW_FIELD("Name", KFLOW_STRING, "Of the site")
 
 extern const kflow_tool adapter_tool, find_tool, posting_tool, record_tool, site_tool;

@@ -32,11 +32,6 @@ bool kf_dir_make(const char *path, GError **error)
 	       kf_fail_errno(error, "cannot create %s", path);
 }
 
-bool kf_is_whiteout(const struct stat *status)
-{
-	return S_ISCHR(status->st_mode) && status->st_rdev == 0;
-}
-
 bool kf_is_opaque(const char *path)
 {
 	char value;

@@ -25,8 +25,7 @@ typedef bool kf_dir_visitor(const kf_dir_entry *entry, void *data, GError **erro
 /* Visits each folder before its content, having made it readable. Fails past 64 levels. */
 bool kf_dir_walk(const char *path, kf_dir_visitor *visit, void *data, GError **error);
 
-/* How overlayfs marks a deleted file, and a folder that hides those below it. */
-bool kf_is_whiteout(const struct stat *status);
+/* How overlayfs marks a folder that hides those below it. */
 bool kf_is_opaque(const char *path);
 
 /* For loops of many small steps: gives other tasks a turn every few milliseconds. */

@@ -102,17 +102,6 @@ static void print_header(const printer *self, const kf_change *change)
 	g_string_append_c(self->out, '\n');
 }
 
-static GBytes *read_content(const kf_tree *tree, const kf_tree_entry *entry, GError **error)
-{
-	if (!entry->mode)
-		return g_bytes_new_static("", 0);
-	if (entry->mode != KFLOW_MODE_SUBMODULE)
-		return kf_tree_read_id(tree, entry->id, error);
-
-	char *line = g_strdup_printf("Subproject commit %s\n", entry->id);
-	return g_bytes_new_take(line, strlen(line));
-}
-
 static bool read_version(const printer *self, const char *prefix, const char *path,
 			 const kf_tree_entry *entry, version *file, GError **error)
 {
@@ -120,7 +109,7 @@ static bool read_version(const printer *self, const char *prefix, const char *pa
 
 	if (S_ISREG(entry->mode) && !kf_attributes_get(self->attributes, path, &style, error))
 		return false;
-	file->content = read_content(self->options->tree, entry, error);
+	file->content = kf_tree_read_for_diff(self->options->tree, entry, error);
 	if (!file->content)
 		return false;
 	file->label = entry->mode ? quote(prefix, path) : g_strdup("/dev/null");

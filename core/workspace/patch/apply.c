@@ -11,8 +11,6 @@
 #include "workspace/patch/paths.h"
 #include "workspace/patch/place.h"
 
-#define SUBMODULE_PREFIX "Subproject commit "
-
 typedef struct {
 	const kf_file_diff *file;
 	char *path[2];
@@ -51,17 +49,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(batch, batch_clear)
 static bool has_id(const kf_tree_entry *entry, kf_span id)
 {
 	return id.size && id.size <= strlen(entry->id) && memcmp(entry->id, id.at, id.size) == 0;
-}
-
-static GBytes *read_source(const batch *work, const kf_tree_entry *source, GError **error)
-{
-	if (!source->mode)
-		return g_bytes_new_static("", 0);
-	if (source->mode != KFLOW_MODE_SUBMODULE)
-		return kf_tree_read_id(work->tree, source->id, error);
-
-	char *text = g_strdup_printf(SUBMODULE_PREFIX "%s\n", source->id);
-	return g_bytes_new_take(text, strlen(text));
 }
 
 static bool fail_input(GError **error, const char *message)
@@ -110,7 +97,7 @@ static GBytes *make_content(const batch *work, const edit *change, GError **erro
 	const kf_file_diff *file = change->file;
 	kf_placing placing = { file, work->from, work->diff->has_context, &work->budget->lines };
 	bool by_id_alone = file->is_binary || (file->absent[work->to] && !file->hunks->len);
-	g_autoptr(GBytes) old = read_source(work, &change->source, error);
+	g_autoptr(GBytes) old = kf_tree_read_for_diff(work->tree, &change->source, error);
 
 	if (!old)
 		return NULL;
@@ -188,7 +175,7 @@ static bool write_result(const batch *work, const edit *change, GError **error)
 	if (makes_a_path(change) && kf_paths_find(work->tree, path, NULL))
 		return fail_input(error, "the patch creates it, but it is already in the tree");
 	if (mode == KFLOW_MODE_SUBMODULE) {
-		kf_span_skip(&content, SUBMODULE_PREFIX);
+		kf_span_skip(&content, KF_SUBMODULE_PREFIX);
 		content = kf_span_hex(&content);
 	}
 	return kf_tree_write(work->tree, path, mode, content.at, content.size, error) &&

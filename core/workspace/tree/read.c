@@ -52,6 +52,17 @@ GBytes *kf_tree_read_id(const kf_tree *tree, const char *id, GError **error)
 	return kf_objects_read(tree->objects, id, error);
 }
 
+GBytes *kf_tree_read_for_diff(const kf_tree *tree, const kf_tree_entry *entry, GError **error)
+{
+	if (!entry->mode)
+		return g_bytes_new_static("", 0);
+	if (entry->mode != KFLOW_MODE_SUBMODULE)
+		return kf_tree_read_id(tree, entry->id, error);
+
+	char *line = g_strdup_printf(KF_SUBMODULE_PREFIX "%s\n", entry->id);
+	return g_bytes_new_take(line, strlen(line));
+}
+
 typedef struct {
 	const kf_tree *tree;
 	GString *path;

@@ -39,9 +39,9 @@ bool is_claimed(const life *bug, const char *title)
 static void hear_record(life *bug, const json_t *record)
 {
 	kf_json_each(fix, json_object_get(record, "Fixes"))
-		add_claim(bug, (claim){ BY_RECORD, status_named(text_in(fix, "Status")),
-					text_in(fix, "Hash"), text_in(fix, "Title"),
-					text_in(fix, "Description"), text_in(fix, "Diff"),
+		add_claim(bug, (claim){ BY_RECORD, status_named(text_of(fix, "Status")),
+					text_of(fix, "Hash"), text_of(fix, "Title"),
+					text_of(fix, "Description"), text_of(fix, "Diff"),
 					json_integer_value(json_object_get(fix, "Date")) });
 }
 

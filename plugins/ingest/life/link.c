@@ -53,7 +53,7 @@ static heading heading_of(life *bug)
 	heading head = { "", "", 0 }, mailed = head;
 
 	kf_each(const json_t, record, bug->records)
-		complete(&head, text_in(record, "Title"), text_in(record, "Subsystem"),
+		complete(&head, text_of(record, "Title"), text_of(record, "Subsystem"),
 			 json_integer_value(json_object_get(record, "ReportedAt")));
 	kf_each(const mail, letter, bug->cast) {
 		const kf_email *email = letter->email;

@@ -52,8 +52,8 @@ static void write_recorded(life *bug, const json_t *record)
 	kf_json_each(report, json_object_get(record, "Reports"))
 		add_report(bug, json_string_value(report), date, NULL);
 	kf_json_each(program, json_object_get(record, "Reproducers"))
-		add_reproducer(bug, text_in(program, "Language"), 0, text_in(program, "Url"),
-			       text_in(program, "Text"));
+		add_reproducer(bug, text_of(program, "Language"), 0, text_of(program, "Url"),
+			       text_of(program, "Text"));
 }
 
 static void write_mailed(life *bug, const kf_email *email)

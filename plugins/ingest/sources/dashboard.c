@@ -12,7 +12,7 @@
 static const json_t *crash_with(const json_t *bug, const char *member)
 {
 	kf_json_each(crash, json_object_get(bug, "crashes"))
-		if (*text_in(crash, member))
+		if (*text_of(crash, member))
 			return crash;
 	return NULL;
 }
@@ -39,7 +39,7 @@ static bool add_reproducer(remote *net, const char *url, const json_t *bug, cons
 	if (!crash)
 		return true;
 
-	g_autofree char *link = kf_url_resolve(url, text_in(crash, member));
+	g_autofree char *link = kf_url_resolve(url, text_of(crash, member));
 	g_autofree char *text = kf_syzbot_text(net->web, url, crash, member, &error);
 	json_t *program = json_pack("{s:s}", "Language", language);
 
@@ -56,10 +56,10 @@ static json_t *new_record(const char *url, const json_t *bug)
 	json_t *record = json_object();
 
 	set_text(record, "Id", id ? id : extid);
-	set_text(record, "Id", text_in(bug, "id"));
+	set_text(record, "Id", text_of(bug, "id"));
 	set_text(record, "Extid", extid);
-	set_text(record, "Title", text_in(bug, "title"));
-	set_date(record, "ReportedAt", kf_date_parse(text_in(bug, "first-crash")));
+	set_text(record, "Title", text_of(bug, "title"));
+	set_date(record, "ReportedAt", kf_date_parse(text_of(bug, "first-crash")));
 	return record;
 }
 
@@ -80,7 +80,7 @@ static bool is_bug(const char *url, const json_t *page)
 {
 	g_autoptr(json_t) record = new_record(url, page);
 
-	return *text_in(record, "Id") && *text_in(record, "Title");
+	return *text_of(record, "Id") && *text_of(record, "Title");
 }
 
 /* A fixed bug is fetched again only if its entry changes, or the services to ask do. */
@@ -93,7 +93,7 @@ static gint64 digest_of_entry(const remote *net, const json_t *entry)
 
 static bool read_entry(remote *net, const char *list_url, const json_t *entry, GError **error)
 {
-	g_autofree char *url = kf_url_resolve(list_url, text_in(entry, "link"));
+	g_autofree char *url = kf_url_resolve(list_url, text_of(entry, "link"));
 	g_autoptr(json_t) bug = url ? kf_syzbot_get(net->web, url, error) : NULL;
 
 	if (url && !bug)
@@ -117,7 +117,7 @@ static bool read_list(remote *net, const char *url, const json_t *bugs, GError *
 		if (intake_has_seen(net->in, digest_of_entry(net, entry)))
 			continue;
 		kflow_progress(net->in->call, "bug %zu of %zu: %s", i + 1, json_array_size(bugs),
-			       text_in(entry, "title"));
+			       text_of(entry, "title"));
 		failures = read_entry(net, url, entry, &fault)
 				   ? 0
 				   : failures + (fault->code != KF_WEB_MISSING);

@@ -15,18 +15,18 @@ typedef struct {
 
 static const char *sender_of(const json_t *message)
 {
-	return *text_in(message, "from_addr") ? text_in(message, "from_addr")
-					      : text_in(message, "from");
+	return *text_of(message, "from_addr") ? text_of(message, "from_addr")
+					      : text_of(message, "from");
 }
 
 /* The flat shape has no Message-IDs. Bugs that share a mail get the same one for it. */
 static char *id_of(const json_t *message)
 {
-	if (*text_in(message, "message_id"))
-		return g_strdup(text_in(message, "message_id"));
+	if (*text_of(message, "message_id"))
+		return g_strdup(text_of(message, "message_id"));
 	return g_strdup_printf("%016" G_GINT64_MODIFIER "x@dataset.invalid",
-			       digest_of(sender_of(message), text_in(message, "date"),
-					 text_in(message, "subject"), text_in(message, "body"),
+			       digest_of(sender_of(message), text_of(message, "date"),
+					 text_of(message, "subject"), text_of(message, "body"),
 					 NULL));
 }
 
@@ -38,12 +38,12 @@ static kf_email *compose(const json_t *message, const char *root)
 
 	return kf_email_compose(&(kf_email_fields){
 		.id = id,
-		.in_reply_to = text_in(message, "in_reply_to"),
+		.in_reply_to = text_of(message, "in_reply_to"),
 		.references = references,
-		.date = text_in(message, "date"),
+		.date = text_of(message, "date"),
 		.from = sender_of(message),
-		.subject = text_in(message, "subject"),
-		.text = text_in(message, "body"),
+		.subject = text_of(message, "subject"),
+		.text = text_of(message, "body"),
 	});
 }
 
@@ -60,7 +60,7 @@ static void add(reader *from, const kf_email *email, bool is_about_bug)
 static const json_t *find_subject(const json_t *messages, const char *subject)
 {
 	kf_json_each(message, messages)
-		if (*subject && g_str_equal(text_in(message, "subject"), subject))
+		if (*subject && g_str_equal(text_of(message, "subject"), subject))
 			return message;
 	return NULL;
 }
@@ -68,7 +68,7 @@ static const json_t *find_subject(const json_t *messages, const char *subject)
 /* The mail that the version was posted in, if the line has it. */
 static const json_t *find_original(const json_t *line, const json_t *version)
 {
-	const char *subject = text_in(version, "subject");
+	const char *subject = text_of(version, "subject");
 	const json_t *found = find_subject(json_object_get(version, "discussion"), subject);
 
 	kf_json_each(thread, json_object_get(line, "discussions"))
@@ -83,17 +83,17 @@ static const char *first_date(const json_t *messages)
 	const char *first = "";
 
 	kf_json_each(message, messages) {
-		gint64 date = kf_date_parse(text_in(message, "date"));
+		gint64 date = kf_date_parse(text_of(message, "date"));
 
 		if (date && (!*first || date < kf_date_parse(first)))
-			first = text_in(message, "date");
+			first = text_of(message, "date");
 	}
 	return first;
 }
 
 static char *subject_of(const json_t *version)
 {
-	const char *text = text_in(version, "subject");
+	const char *text = text_of(version, "subject");
 	kf_subject subject = kf_subject_parse(text);
 	json_int_t number = json_integer_value(json_object_get(version, "version"));
 
@@ -111,8 +111,8 @@ static kf_email *compose_version(const json_t *version, const json_t *original)
 
 	g_autoptr(json_t) message = original ? json_copy((json_t *)original) : json_object();
 	g_autofree char *subject = subject_of(version);
-	g_autofree char *body = g_strconcat(whole ? whole->body : text_in(version, "cover_letter"),
-					    "\n", text_in(version, "diff"), NULL);
+	g_autofree char *body = g_strconcat(whole ? whole->body : text_of(version, "cover_letter"),
+					    "\n", text_of(version, "diff"), NULL);
 
 	set_text(message, "subject", subject);
 	set_text(message, "body", body);
@@ -150,7 +150,7 @@ static void read_thread(reader *from, const json_t *thread)
 void read_dataset_mails(intake *in, const json_t *line, json_t *record)
 {
 	g_autoptr(GHashTable) done = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	const char *packed = text_in(line, "patch_evolution");
+	const char *packed = text_of(line, "patch_evolution");
 	g_autoptr(json_t) inner = parse_dataset_json((kf_span){ packed, strlen(packed) });
 	reader from = { in, record, done };
 

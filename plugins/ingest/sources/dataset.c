@@ -7,24 +7,24 @@
 
 static gint64 date_in(const json_t *object, const char *name)
 {
-	return kf_date_parse(text_in(object, name));
+	return kf_date_parse(text_of(object, name));
 }
 
 static void add_crash(json_t *record, const json_t *crash)
 {
 	static const char *const members[][2] = { { "c", "c_reproducer" },
 						  { "syz", "syz_reproducer" } };
-	const char *report = text_in(crash, "crash_report");
+	const char *report = text_of(crash, "crash_report");
 
 	if (*report)
 		json_array_append_new(list_in(record, "Reports"),
 				      kflow_text(report, strlen(report)));
 	for (size_t i = 0; i < G_N_ELEMENTS(members); i++) {
-		const char *program = text_in(crash, members[i][1]);
+		const char *program = text_of(crash, members[i][1]);
 		bool is_known = false;
 
 		kf_json_each(known, json_object_get(record, "Reproducers"))
-			is_known |= g_str_equal(text_in(known, "Language"), members[i][0]);
+			is_known |= g_str_equal(text_of(known, "Language"), members[i][0]);
 		if (*program && !is_known)
 			json_array_append_new(list_in(record, "Reproducers"),
 					      json_pack("{s:s, s:s}", "Language", members[i][0],
@@ -65,7 +65,7 @@ static void add_fix(json_t *record, json_t *fix, const char *status, gint64 fall
 {
 	g_autoptr(json_t) owned = fix;
 
-	if (!*text_in(fix, "Hash") && !*text_in(fix, "Title") && !*text_in(fix, "Diff"))
+	if (!*text_of(fix, "Hash") && !*text_of(fix, "Title") && !*text_of(fix, "Diff"))
 		return;
 	set_text(fix, "Status", *status ? status : "merged");
 	if (!json_object_get(fix, "Date"))
@@ -78,9 +78,9 @@ static void read_flat(const json_t *line, json_t *record)
 	set_date(record, "ReportedAt", date_in(line, "first_crash_date"));
 	add_crash(record, line);
 	add_fix(record,
-		new_fix(text_in(line, "fix_commit_hash"), text_in(line, "fix_commit_message"),
-			text_in(line, "final_patch_diff"), date_in(line, "fix_date")),
-		text_in(line, "fix_status"), 0);
+		new_fix(text_of(line, "fix_commit_hash"), text_of(line, "fix_commit_message"),
+			text_of(line, "final_patch_diff"), date_in(line, "fix_date")),
+		text_of(line, "fix_status"), 0);
 }
 
 static void read_full(const json_t *line, json_t *record)
@@ -90,8 +90,8 @@ static void read_full(const json_t *line, json_t *record)
 		add_crash(record, crash);
 	kf_json_each(commit, json_object_get(line, "fix_commits"))
 		add_fix(record,
-			new_fix(text_in(commit, "hash"), text_in(commit, "title"),
-				text_in(commit, "patch_diff"), date_in(commit, "date")),
+			new_fix(text_of(commit, "hash"), text_of(commit, "title"),
+				text_of(commit, "patch_diff"), date_in(commit, "date")),
 			"merged", date_in(line, "fix_time"));
 }
 
@@ -118,15 +118,15 @@ json_t *parse_dataset_json(kf_span text)
 bool read_dataset_line(intake *in, kf_span text)
 {
 	g_autoptr(json_t) line = parse_dataset_json(text);
-	g_autofree char *id = g_strstrip(g_ascii_strdown(text_in(line, "bug_id"), -1));
+	g_autofree char *id = g_strstrip(g_ascii_strdown(text_of(line, "bug_id"), -1));
 
 	if (!kf_pattern_match("^\\S{1,200}$", id, NULL))
 		return false;
 
 	g_autoptr(json_t) record = json_object();
 	set_text(record, "Id", id);
-	set_text(record, "Title", text_in(line, "title"));
-	set_text(record, "Subsystem", text_in(line, "subsystem"));
+	set_text(record, "Title", text_of(line, "title"));
+	set_text(record, "Subsystem", text_of(line, "subsystem"));
 	read_flat(line, record);
 	read_full(line, record);
 	read_dataset_mails(in, line, record);

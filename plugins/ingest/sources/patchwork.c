@@ -10,16 +10,16 @@ static void add_comment(intake *in, const json_t *comment, const json_t *patch)
 {
 	const json_t *person = json_object_get(comment, "submitter");
 	g_autofree char *from =
-		g_strdup_printf("%s <%s>", text_in(person, "name"), text_in(person, "email"));
-	g_autofree char *subject = g_strconcat("Re: ", text_in(patch, "name"), NULL);
+		g_strdup_printf("%s <%s>", text_of(person, "name"), text_of(person, "email"));
+	g_autofree char *subject = g_strconcat("Re: ", text_of(patch, "name"), NULL);
 	g_autoptr(kf_email) email = kf_email_compose(&(kf_email_fields){
-		.id = text_in(comment, "msgid"),
-		.in_reply_to = text_in(json_object_get(comment, "headers"), "In-Reply-To"),
-		.references = text_in(patch, "msgid"),
-		.date = text_in(comment, "date"),
+		.id = text_of(comment, "msgid"),
+		.in_reply_to = text_of(json_object_get(comment, "headers"), "In-Reply-To"),
+		.references = text_of(patch, "msgid"),
+		.date = text_of(comment, "date"),
 		.from = from,
-		.subject = *text_in(comment, "subject") ? text_in(comment, "subject") : subject,
-		.text = text_in(comment, "content"),
+		.subject = *text_of(comment, "subject") ? text_of(comment, "subject") : subject,
+		.text = text_of(comment, "content"),
 	});
 
 	if (email)
@@ -30,8 +30,8 @@ static void add_comment(intake *in, const json_t *comment, const json_t *patch)
 
 static bool read_patch(remote *net, const char *base, const json_t *patch, GError **error)
 {
-	g_autofree char *mbox = kf_url_resolve(base, text_in(patch, "mbox"));
-	g_autofree char *url = kf_url_resolve(base, text_in(patch, "comments"));
+	g_autofree char *mbox = kf_url_resolve(base, text_of(patch, "mbox"));
+	g_autofree char *url = kf_url_resolve(base, text_of(patch, "comments"));
 
 	if (mbox && !read_mail_page(net, kf_web_get(net->web, mbox, error), NULL))
 		return false;
@@ -50,7 +50,7 @@ static bool read_patch(remote *net, const char *base, const json_t *patch, GErro
 /* The name is as in "[v2,1/3] title". */
 static bool has_title(const json_t *patch, const char *title)
 {
-	return kf_same_title(kf_subject_parse(text_in(patch, "name")).title.at, title);
+	return kf_same_title(kf_subject_parse(text_of(patch, "name")).title.at, title);
 }
 
 bool read_patchwork(remote *net, const char *first_url, const char *title, GError **error)

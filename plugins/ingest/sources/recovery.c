@@ -37,14 +37,14 @@ static char *redirect(const char *link, const char *public, const char *chosen)
 static void fetch_commit(recovery *job, const json_t *named)
 {
 	const remote *net = job->net;
-	g_autofree char *link = redirect(text_in(named, "link"), KF_CGIT, net->cgit);
+	g_autofree char *link = redirect(text_of(named, "link"), KF_CGIT, net->cgit);
 	g_autofree char *url = link ? kf_cgit_patch_url(link) : NULL;
 	g_autoptr(GError) error = NULL;
 	g_autoptr(kf_commit) commit = url ? kf_cgit_get(net->web, url, &error) : NULL;
 
-	if (!commit && *net->cgit && *text_in(named, "hash")) {
+	if (!commit && *net->cgit && *text_of(named, "hash")) {
 		g_clear_error(&error);
-		commit = kf_cgit_find(net->web, net->cgit, text_in(named, "hash"), url, &error);
+		commit = kf_cgit_find(net->web, net->cgit, text_of(named, "hash"), url, &error);
 	}
 	if (commit)
 		add_commit(net->in, commit);
@@ -117,13 +117,13 @@ static void follow_discussion(recovery *job, const char *link, json_t *record)
 /* Until syzbot has seen the commit in a tree, it has only the title from a "#syz fix". */
 static void recover_commit(recovery *job, const json_t *named, json_t *record)
 {
-	const char *title = text_in(named, "title");
+	const char *title = text_of(named, "title");
 	json_t *fix = json_object();
 
-	set_text(fix, "Status", *text_in(named, "hash") ? "merged" : "applied");
-	set_text(fix, "Hash", text_in(named, "hash"));
+	set_text(fix, "Status", *text_of(named, "hash") ? "merged" : "applied");
+	set_text(fix, "Hash", text_of(named, "hash"));
 	set_text(fix, "Title", title);
-	set_date(fix, "Date", kf_date_parse(text_in(named, "date")));
+	set_date(fix, "Date", kf_date_parse(text_of(named, "date")));
 	json_array_append_new(list_in(record, "Fixes"), fix);
 
 	fetch_commit(job, named);

@@ -236,7 +236,7 @@ static const char *find_doubt(const json_t *reply, bool was_printed)
 static json_t *describe_warily(const attempt *self, json_t *reply)
 {
 	const char *doubt = find_doubt(reply, keep_kernel_lines(reply));
-	const char *output = text_of(reply, "Output");
+	const char *output = kflow_string(reply, "Output", "");
 
 	if (g_str_has_prefix(output, WARNINGS_ARE_FATAL))
 		json_object_set_new(reply, "Output", json_of(output + strlen(WARNINGS_ARE_FATAL)));

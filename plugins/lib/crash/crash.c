@@ -10,7 +10,7 @@ static const char alloc_heading[] = "^\\s*Allocated(?: by task|:)|allocated by t
 static const char free_heading[] = "^\\s*Freed(?: by task|:)|^freed by task \\d|^page last free|"
 				   "^INFO: Freed in";
 
-static void free_frame(void *data)
+void kf_frame_free(void *data)
 {
 	kf_frame *frame = data;
 
@@ -22,7 +22,7 @@ static void free_frame(void *data)
 /* Takes STACK, and copies it from below the code that printed or recorded it. */
 static GPtrArray *copy_stack(GPtrArray *stack)
 {
-	GPtrArray *copy = g_ptr_array_new_with_free_func(free_frame);
+	GPtrArray *copy = g_ptr_array_new_with_free_func(kf_frame_free);
 	unsigned first = 0;
 
 	for (unsigned i = 0; i < stack->len; i++) {

@@ -14,6 +14,8 @@ typedef struct {
 	bool inlined;
 } kf_frame;
 
+void kf_frame_free(void *data);
+
 typedef struct {
 	char *title;
 	GPtrArray *alt_titles;  /* char *: what else the same bug may be called */

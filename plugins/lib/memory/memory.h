@@ -66,7 +66,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(kf_row, kf_row_free)
 const char *kf_row_text(kf_row *row, int column);
 const void *kf_row_blob(kf_row *row, int column, size_t *size);
 gint64 kf_row_int(kf_row *row, int column);
-double kf_row_double(kf_row *row, int column);
 /* The row as an object whose keys are the columns' names. NULLs are left out. */
 json_t *kf_row_json(kf_row *row);
 

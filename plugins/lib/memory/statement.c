@@ -121,7 +121,7 @@ gint64 kf_row_int(kf_row *row, int column)
 	return sqlite3_column_int64(row->statement, column);
 }
 
-double kf_row_double(kf_row *row, int column)
+static double row_double(kf_row *row, int column)
 {
 	return sqlite3_column_double(row->statement, column);
 }
@@ -137,7 +137,7 @@ static json_t *column_json(kf_row *row, int column)
 	case SQLITE_INTEGER:
 		return json_integer(kf_row_int(row, column));
 	case SQLITE_FLOAT:
-		return json_real(kf_row_double(row, column));
+		return json_real(row_double(row, column));
 	default:
 		text = kf_row_blob(row, column, &size);
 		return kflow_text(text ? text : "", size);

@@ -178,13 +178,6 @@ bool kf_search_scan(kflow_call *call, const kf_search *search, const kf_scanner 
 	return index && kf_index_scan(index, search, scanner, data);
 }
 
-bool kf_search_is_ready(kflow_call *call, kflow_side side)
-{
-	g_autoptr(kf_view) view = kf_view_open(call, side, KF_FEW_FILES);
-
-	return view && view->loose <= KF_FEW_FILES;
-}
-
 bool kf_index_build(kflow_call *call, kflow_side side, kf_index_totals *totals)
 {
 	*totals = (kf_index_totals){ 0 };

@@ -31,12 +31,6 @@ typedef struct {
 bool kf_search_scan(kflow_call *call, const kf_search *search, const kf_scanner *scanner,
 		    void *data);
 
-/*
- * Whether a search of all of SIDE takes milliseconds, and not the seconds that reading every file
- * does. Asking is cheap, and does not start a build of the index as a search does.
- */
-bool kf_search_is_ready(kflow_call *call, kflow_side side);
-
 /* For several searches of one side, or to read files beside one. It must not outlast an edit. */
 typedef struct kf_index kf_index;
 

@@ -2,33 +2,29 @@
 
 #include "lib/crash/pattern.h"
 #include "lib/each.h"
+#include "lib/fields.h"
 #include "lib/mail/text.h"
 #include "lib/mbox/subject.h"
 
-static const char *text_in(const json_t *patch, const char *name)
-{
-	return json_string_value(json_object_get(patch, name)) ?: "";
-}
-
 static kf_part *part_of(const json_t *patch, unsigned number)
 {
-	const char *headers = text_in(patch, "Headers");
+	const char *headers = text_of(patch, "Headers");
 	g_autofree char *subject = kf_header_text(headers, "Subject");
 	g_autofree char *id = kf_header_text(headers, "Message-ID");
 	kf_part *part = g_new(kf_part, 1);
 
 	*part = (kf_part){
 		.number = number,
-		.author = text_in(patch, "Author"),
-		.subject = text_in(patch, "Subject"),
-		.message = text_in(patch, "Message"),
+		.author = text_of(patch, "Author"),
+		.subject = text_of(patch, "Subject"),
+		.message = text_of(patch, "Message"),
 		.headers = headers,
-		.notes = text_in(patch, "Notes"),
-		.diff = text_in(patch, "Diff"),
+		.notes = text_of(patch, "Notes"),
+		.diff = text_of(patch, "Diff"),
 		.id = kf_pattern_extract("([^<>\\s]+)", id) ?: g_strdup(""),
 		.prefix = g_strstrip(
 			g_strndup(subject, kf_subject_parse(subject).title.at - subject)),
-		.files = kf_hunks_parse(text_in(patch, "Diff")),
+		.files = kf_hunks_parse(text_of(patch, "Diff")),
 	};
 	return part;
 }
@@ -189,7 +185,7 @@ static kf_submission *read_change(kflow_call *call, GPtrArray *thread)
 		return NULL;
 	kf_thread_read_text(thread, (kf_span){ others->data, others->size });
 	kf_json_each(patch, patches)
-		if (*text_in(patch, "Diff"))
+		if (*text_of(patch, "Diff"))
 			return kf_submission_of(
 				json_pack("{s:O, s:b}", "Patches", patches, "Applied", true));
 	kflow_bad_input(call, "the change is empty; name one with --patch, --rev or --worktree");

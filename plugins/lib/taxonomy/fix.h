@@ -43,5 +43,3 @@ kf_locality kf_fix_site_locality(const kf_fix *fix, const kf_crash *crash);
 kf_locality kf_fix_stack_locality(const kf_fix *fix, const kf_crash *crash);
 /* Such as "same-file". */
 const char *kf_locality_name(kf_locality locality);
-/* The top folder, but two levels of drivers/, fs/ and arch/. include/net/ is part of net. */
-char *kf_subsystem_of(const char *path);

@@ -14,7 +14,8 @@ const char *kf_locality_name(kf_locality locality)
 	return names[locality];
 }
 
-char *kf_subsystem_of(const char *path)
+/* The top folder, but two levels of drivers/, fs/ and arch/. include/net/ is part of net. */
+static char *subsystem_of(const char *path)
 {
 	static const char subsystem[] = "^(?:include/(?=(?:net|sound|crypto)/))?"
 					"((?:drivers|fs|arch)/[^/]+(?=/)|[^/]*)";
@@ -39,8 +40,7 @@ static kf_locality distance(const kf_fix_file *changed, const char *file, const 
 			       : KF_SAME_FILE;
 	if (in_same(g_path_get_dirname, changed->path, file))
 		return KF_SAME_DIRECTORY;
-	return in_same(kf_subsystem_of, changed->path, file) ? KF_SAME_SUBSYSTEM
-							     : KF_OTHER_SUBSYSTEM;
+	return in_same(subsystem_of, changed->path, file) ? KF_SAME_SUBSYSTEM : KF_OTHER_SUBSYSTEM;
 }
 
 /* The nearer of BEST and the fix's distance from one place. */

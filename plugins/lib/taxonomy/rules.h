@@ -35,7 +35,7 @@ int kf_rules_find(const kf_rules *rules, const char *name);
 GStrv kf_rules_names(const kf_rules *rules, kf_classes set);
 json_t *kf_rules_json(const kf_rules *rules, kf_classes set);
 
-/* TEXTS has one text for each field. */
+/* STRINGS has one text for each field. */
 kf_classes kf_rules_match(const kf_rules *rules, const char *const *texts);
 /* The first class that matches, or NULL. */
 const kf_class *kf_rules_match_first(const kf_rules *rules, const char *const *texts);

@@ -25,6 +25,15 @@ char *kf_path_folder(const char *path)
 	return g_strndup(path, slash ? slash - path : 0);
 }
 
+int kf_path_shared_folders(const char *a, const char *b)
+{
+	int count = 0;
+
+	for (; *a && *a == *b; a++, b++)
+		count += *a == '/';
+	return count;
+}
+
 void kf_path_add_folders(GHashTable *set, const char *path)
 {
 	for (const char *slash = path; (slash = strchr(slash, '/')); slash++)

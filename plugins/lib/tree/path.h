@@ -8,6 +8,8 @@
 bool kf_path_is_within(const char *path, const char *folder);
 const char *kf_path_name(const char *path);
 char *kf_path_folder(const char *path);
+/* How many folders, from the root down, the two have in common. */
+int kf_path_shared_folders(const char *a, const char *b);
 /* Adds every folder above PATH but the root to a set that owns its strings. */
 void kf_path_add_folders(GHashTable *set, const char *path);
 
