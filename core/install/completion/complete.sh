@@ -37,7 +37,7 @@ read_help() {
 	local line name
 	while IFS= read -r line; do
 		if [[ $line =~ $usage ]]; then
-			read -ra expected <<<"${BASH_REMATCH[1]//[][]/}"
+			read -ra expected < <(tr -d '[]' <<<"${BASH_REMATCH[1]}")
 		elif [[ $line =~ $option ]]; then
 			options+=("${BASH_REMATCH[3]}")
 			for name in "${BASH_REMATCH[3]}" ${BASH_REMATCH[2]:+"${BASH_REMATCH[2]}"}; do
