@@ -43,7 +43,7 @@ typedef struct {
 	void *data;
 } kf_sandbox_job;
 
-/* SETTINGS is the config's "sandbox" section. STATE is kf_host_state(). */
+/* SETTINGS is the config's "sandbox" section. STATE is that of kf_commons. */
 typedef struct {
 	const char *name; /* as in --sandbox */
 	/* Whether "auto" may take it: it works, and at the hardware's speed. If not, says why. */

@@ -76,7 +76,7 @@ static bool set_up(bench *at, const char *name, GError **error)
 	if (at->for_plugin && !at->tool->for_background)
 		return kf_fail(error, KF_ERROR_INPUT, "%s lacks KFLOW_TOOL_BACKGROUND", name);
 
-	at->host = kf_host_new(at->config);
+	at->host = kf_host_new(at->config, NULL);
 	kf_host_debug(at->host, at->verbose, (const char *const *)at->debugger);
 	if (at->debugger)
 		kf_warn("under %s, %s runs unconfined", at->debugger[0], at->tool->plugin->path);

@@ -19,9 +19,11 @@ static const json_t *price_of(const kf_run *run, const char *model)
 bool kf_budget_check_prices(kf_run *run, GError **error)
 {
 	g_autoptr(GPtrArray) models = kf_roles_models(run->roles);
+	const kf_purse *purse = run->engine.purse;
+	bool counts_money = limit(run, "cost") > 0 || (purse && purse->limit.cost > 0);
 
 	kf_each(const kf_model, model, models)
-		if (limit(run, "cost") > 0 && !price_of(run, kf_model_name(model)))
+		if (counts_money && !price_of(run, kf_model_name(model)))
 			return kf_fail(
 				error, KF_ERROR_INPUT,
 				"a budget of money needs the price of '%s'; add it under prices: in config.yaml",
@@ -51,41 +53,50 @@ static void add_to(json_t *row, const char *column, json_int_t amount)
 	json_object_set_new(row, column, json_integer(kf_json_int(row, column) + amount));
 }
 
+kf_spending kf_span_spending(const json_t *span)
+{
+	return (kf_spending){
+		.tokens = kf_json_number(span, "input_tokens") +
+			  kf_json_number(span, "output_tokens") +
+			  kf_json_number(span, "thinking_tokens"),
+		.cost = kf_json_number(span, "cost"),
+	};
+}
+
 void kf_budget_charge(kf_run *run, const json_t *span)
 {
 	gint64 now = g_get_monotonic_time();
+	kf_spending spent = kf_span_spending(span);
 
 	add_to(run->row, "active", now - run->clock_mark);
 	run->clock_mark = now;
-	add_to(run->row, "tokens",
-	       kf_json_int(span, "input_tokens") + kf_json_int(span, "output_tokens") +
-		       kf_json_int(span, "thinking_tokens"));
-	json_object_set_new(
-		run->row, "cost",
-		json_real(kf_json_number(run->row, "cost") + kf_json_number(span, "cost")));
+	add_to(run->row, "tokens", (json_int_t)spent.tokens);
+	json_object_set_new(run->row, "cost",
+			    json_real(kf_json_number(run->row, "cost") + spent.cost));
 }
 
-bool kf_budget_check_spending(kf_run *run, GError **error)
+bool kf_budget_check_spending(const kf_run *run, GError **error)
 {
-	double tokens = kf_json_number(run->row, "tokens"), cost = kf_json_number(run->row, "cost");
+	return kf_spending_check(kf_spending_of(run->row),
+				 (kf_spending){ limit(run, "tokens"), limit(run, "cost") }, error);
+}
 
-	if (limit(run, "tokens") > 0 && tokens >= limit(run, "tokens"))
-		return kf_fail(
-			error, KF_ERROR_PAUSED,
-			"the budget of %.0f tokens is spent (%.0f used); raise it with --max-tokens",
-			limit(run, "tokens"), tokens);
-	if (limit(run, "cost") > 0 && cost >= limit(run, "cost"))
-		return kf_fail(error, KF_ERROR_PAUSED,
-			       "the budget of $%g is spent ($%.4f used); raise it with --max-cost",
-			       limit(run, "cost"), cost);
-	return true;
+static double seconds_left(const kf_run *run)
+{
+	return limit(run, "seconds") - kf_json_number(run->row, "active") / G_USEC_PER_SEC;
+}
+
+bool kf_run_is_over_budget(const kf_run *run)
+{
+	return !kf_budget_check_spending(run, NULL) ||
+	       (limit(run, "seconds") > 0 && seconds_left(run) <= 0);
 }
 
 bool kf_budget_keep_time(kf_run *run, bool (*function)(void *data, GError **error), void *data,
 			 GError **error)
 {
 	double seconds = limit(run, "seconds");
-	double left = seconds - kf_json_number(run->row, "active") / G_USEC_PER_SEC;
+	double left = seconds_left(run);
 	gint64 deadline = kf_deadline_in(left);
 	g_autoptr(GError) failure = NULL;
 

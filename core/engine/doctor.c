@@ -64,7 +64,7 @@ static void examine_sandboxes(json_t *checks, const kf_config *config)
 
 static void ask_doctor_tools(json_t *checks, const kf_config *config, const kf_registry *tools)
 {
-	g_autoptr(kf_host) host = kf_host_new(config);
+	g_autoptr(kf_host) host = kf_host_new(config, NULL);
 	g_autoptr(json_t) no_args = json_object();
 
 	kf_each(const kf_tool, tool, kf_registry_plugin_tools(tools)) {

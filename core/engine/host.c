@@ -5,9 +5,7 @@
 #include "engine/service.h"
 #include "plugin/description.h"
 #include "plugin/needs.h"
-#include "plugin/pool.h"
 
-#define FEWEST_WORKERS 4
 /* Services that wait for a build, a kernel or a server. */
 #define SLOW_NEEDS (KFLOW_NEEDS_SANDBOX | KFLOW_NEEDS_NETWORK)
 #define CODE_BIT(CODE) (1U << (CODE))
@@ -18,7 +16,7 @@ struct kf_host {
 	const kf_config *config;
 	kf_worker_options worker_options;
 	double timeout; /* 0 leaves it to each tool */
-	kf_pool *pool;
+	kf_commons *commons;
 	GPtrArray *inputs;
 	GData *state;
 };
@@ -31,16 +29,15 @@ typedef struct {
 	unsigned error_codes; /* those that the plugin may end with */
 } conversation;
 
-kf_host *kf_host_new(const kf_config *config)
+kf_host *kf_host_new(const kf_config *config, kf_commons *commons)
 {
 	const json_t *limits = kf_config_section(config, "plugins");
-	unsigned workers = CLAMP(kf_json_int(limits, "workers"), 0, G_MAXINT);
 	kf_host *host = g_new0(kf_host, 1);
 
 	host->config = config;
 	host->worker_options.memory_mb = CLAMP(kf_json_int(limits, "memory_mb"), 0, G_MAXINT);
 	host->timeout = kf_json_number(limits, "timeout");
-	host->pool = kf_pool_new(workers ? workers : MAX(FEWEST_WORKERS, g_get_num_processors()));
+	host->commons = commons ? kf_commons_ref(commons) : kf_commons_new(config);
 	host->inputs = g_ptr_array_new_with_free_func(g_free);
 	return host;
 }
@@ -55,7 +52,7 @@ void kf_host_free(kf_host *host)
 {
 	if (!host)
 		return;
-	kf_pool_free(host->pool);
+	kf_commons_unref(host->commons);
 	g_datalist_clear(&host->state);
 	g_ptr_array_unref(host->inputs);
 	g_free(host);
@@ -64,6 +61,11 @@ void kf_host_free(kf_host *host)
 const kf_config *kf_host_config(const kf_host *host)
 {
 	return host->config;
+}
+
+kf_commons *kf_host_commons(const kf_host *host)
+{
+	return host->commons;
 }
 
 GData **kf_host_state(kf_host *host)
@@ -104,10 +106,10 @@ static bool run_service(conversation *talk, const kf_message *question, kf_messa
 			       service->name);
 
 	if (service->need & SLOW_NEEDS)
-		kf_pool_step_aside(talk->host->pool);
+		kf_pool_step_aside(talk->host->commons->workers);
 	bool served = service->serve(talk->host, talk->call, &request, reply, error);
 	if (service->need & SLOW_NEEDS)
-		kf_pool_step_in(talk->host->pool);
+		kf_pool_step_in(talk->host->commons->workers);
 
 	/* Reporting stays on the clock, or a tool that does nothing else would hardly age. */
 	if (service->need)
@@ -160,7 +162,7 @@ static bool check_outcome(const conversation *talk, const json_t *outcome, GErro
 
 static void part(conversation *talk, bool reusable)
 {
-	kf_pool_put(talk->host->pool, reusable ? talk->worker : NULL);
+	kf_pool_put(talk->host->commons->workers, reusable ? talk->worker : NULL);
 	if (reusable)
 		return;
 	if (kf_task_check(NULL))
@@ -183,8 +185,8 @@ static json_t *ask_worker(kf_host *host, kf_call call, kf_workspace *fork, json_
 	call.workspace = fork;
 	if (grants)
 		talk.worker =
-			kf_pool_take(host->pool, call.tool->plugin, (const char *const *)grants,
-				     &host->worker_options, error);
+			kf_pool_take(host->commons->workers, call.tool->plugin,
+				     (const char *const *)grants, &host->worker_options, error);
 	if (!talk.worker)
 		return NULL;
 

@@ -1,7 +1,7 @@
 /* Calls tools and serves what they ask for. A run has one host, and so has `kflow tool`. */
 #pragma once
 
-#include "engine/config.h"
+#include "engine/commons.h"
 #include "plugin/registry.h"
 #include "workspace/workspace.h"
 
@@ -33,14 +33,15 @@ typedef struct {
 	} used;
 } kf_call;
 
-/* CONFIG must outlive the host. */
-kf_host *kf_host_new(const kf_config *config);
+/* CONFIG must outlive the host. With no COMMONS it gets its own. */
+kf_host *kf_host_new(const kf_config *config, kf_commons *commons);
+kf_commons *kf_host_commons(const kf_host *host);
 /*
  * For a plugin's author: show what workers print, or run them, unconfined, under DEBUGGER, a
  * command such as { "gdb", "--args", NULL } that must outlive the host.
  */
 void kf_host_debug(kf_host *host, bool echo, const char *const *debugger);
-/* Ends all workers and sandboxes. */
+/* Ends the workers and sandboxes that no other host shares. */
 void kf_host_free(kf_host *host);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(kf_host, kf_host_free)
 

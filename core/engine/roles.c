@@ -157,8 +157,14 @@ static void warn_of_unused(const kf_flow *flow, const json_t *chosen)
 		const char *name = kf_json_key(spec);
 		g_autofree char *hint = kf_suggest_key(name, flow->roles);
 
-		if (!json_object_get(flow->roles, name) && !g_strv_contains(general, name))
-			kf_warn("%s has no role '%s'%s", flow->name, name, hint);
+		if (json_object_get(flow->roles, name) || g_strv_contains(general, name))
+			continue;
+
+		/* Once is enough for all the runs of a batch. */
+		g_autofree char *warning =
+			g_strdup_printf("%s has no role '%s'%s", flow->name, name, hint);
+		if (!g_quark_try_string(warning))
+			kf_warn("%s", g_intern_string(warning));
 	}
 }
 

@@ -39,7 +39,7 @@ kf_run *kf_run_new(const kf_engine *engine, kf_flow *flow)
 
 	run->engine = *engine;
 	run->flow = flow;
-	run->host = kf_host_new(engine->config);
+	run->host = kf_host_new(engine->config, engine->commons);
 	run->blobs = (kf_blob_store){ .put = put_blob, .get = get_blob, .data = run };
 	run->row = json_pack("{s:{s:i, s:{}}}", "setup", "version", SETUP_VERSION, "budget");
 	return run;
@@ -59,6 +59,28 @@ void kf_run_free(kf_run *run)
 	g_free(run);
 }
 
+static bool choose_models(kf_run *run, const kf_run_options *options, GError **error)
+{
+	json_t *setup = setup_of(run->row);
+
+	run->roles = kf_roles_new(run->flow, options->models, setup, run->engine.config,
+				  run->engine.store, error);
+	if (!run->roles)
+		return false;
+	run->recording = options->replays ?: kf_roles_recording(run->roles);
+	json_object_update_new(setup, kf_roles_save(run->roles));
+	json_object_update(json_object_get(setup, "budget"), options->budget);
+	return kf_budget_check_prices(run, error);
+}
+
+bool kf_run_check_models(const kf_engine *engine, kf_flow *flow, const kf_run_options *options,
+			 GError **error)
+{
+	g_autoptr(kf_run) run = kf_run_new(engine, kf_flow_ref(flow));
+
+	return choose_models(run, options, error);
+}
+
 /* Checks inputs, models and budget, and puts them into the run's setup. */
 static bool prepare(kf_run *run, const json_t *inputs, const kf_run_options *options,
 		    GError **error)
@@ -73,20 +95,12 @@ static bool prepare(kf_run *run, const json_t *inputs, const kf_run_options *opt
 	kf_host_grant_paths(run->host, run->flow->inputs, fitted);
 	json_object_set_new(setup, "inputs", fitted);
 
-	run->roles = kf_roles_new(run->flow, options->models, setup, run->engine.config,
-				  run->engine.store, error);
-	if (!run->roles)
-		return false;
-	run->recording = options->replays ?: kf_roles_recording(run->roles);
-	json_object_update_new(setup, kf_roles_save(run->roles));
-	json_object_update(json_object_get(setup, "budget"), options->budget);
-
 	/* It decides where an agent's summaries fall, so it must not change under the journal. */
 	if (!json_object_get(setup, "compact_above"))
 		json_object_set(setup, "compact_above",
 				json_object_get(kf_config_section(run->engine.config, "requests"),
 						"compact_above"));
-	return kf_budget_check_prices(run, error);
+	return choose_models(run, options, error);
 }
 
 static bool save_workspace(kf_run *run, GError **error)

@@ -1,7 +1,8 @@
 /* One run of a flow: starting it, or taking it up again from the journal. */
 #pragma once
 
-#include "engine/config.h"
+#include "engine/commons.h"
+#include "engine/purse.h"
 #include "flow/flow.h"
 #include "trajectory/store.h"
 #include "workspace/workspace.h"
@@ -13,6 +14,8 @@ typedef struct {
 	kf_config *config;
 	kf_registry *tools;
 	kf_store *store;
+	kf_commons *commons; /* NULL gives each run its own */
+	kf_purse *purse;     /* a budget beside each run's own; may be NULL */
 } kf_engine;
 
 /* SPAN is a row of `spans`. Spans that are taken from the journal are not reported. */
@@ -39,7 +42,7 @@ typedef struct {
 
 /*
  * These return a run that is stored, locked and has spent nothing, or fail before storing anything.
- * They take FLOW and WORKSPACE. EARLIER is a row of `runs`.
+ * They take a reference to FLOW, and WORKSPACE. EARLIER is a row of `runs`.
  */
 kf_run *kf_run_create(const kf_engine *engine, kf_flow *flow, const json_t *inputs,
 		      kf_workspace *workspace, const kf_run_options *options, GError **error);
@@ -54,11 +57,18 @@ kf_flow *kf_run_current_flow(const kf_engine *engine, const json_t *earlier, GEr
 kf_workspace *kf_run_last_workspace(kf_store *store, const json_t *earlier, const char *src,
 				    GError **error);
 
+/* Fails if FLOW could not start whatever its inputs: for want of a model, a key or a price. */
+bool kf_run_check_models(const kf_engine *engine, kf_flow *flow, const kf_run_options *options,
+			 GError **error);
+
 void kf_run_free(kf_run *run);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(kf_run, kf_run_free)
 
 /* Runs it to the end, and returns the flow's outputs. OBSERVER may be NULL. */
 json_t *kf_run_execute(kf_run *run, const kf_run_observer *observer, GError **error);
+
+/* Whether it has spent a budget of its own, as opposed to the engine's purse or a quota. */
+bool kf_run_is_over_budget(const kf_run *run);
 
 /* Its row of `runs`. */
 const json_t *kf_run_row(const kf_run *run);

@@ -85,11 +85,12 @@ bool kf_run_end(kf_run *run, const GError *failure, GError **error);
 /* budget.c */
 bool kf_budget_check_prices(kf_run *run, GError **error);
 /* Fails with KF_ERROR_PAUSED if the tokens or the money are spent. */
-bool kf_budget_check_spending(kf_run *run, GError **error);
+bool kf_budget_check_spending(const kf_run *run, GError **error);
 /* Calls FUNCTION, and pauses it when the time is spent. */
 bool kf_budget_keep_time(kf_run *run, bool (*function)(void *data, GError **error), void *data,
 			 GError **error);
 double kf_budget_cost(const kf_run *run, const char *model, const json_t *usage);
+kf_spending kf_span_spending(const json_t *span);
 /* Adds the time since the last call, and SPAN's tokens and cost, to the run's row. */
 void kf_budget_charge(kf_run *run, const json_t *span);
 

@@ -76,7 +76,7 @@ kf_session *kf_session_new(const kf_engine *engine, const char *name, kf_workspa
 			   const kf_run_options *options, GError **error)
 {
 	g_autoptr(kf_session) session = g_new0(kf_session, 1);
-	kf_flow *flow = g_new0(kf_flow, 1);
+	kf_flow *flow = g_rc_box_new0(kf_flow);
 
 	flow->arena = kf_arena_new();
 	flow->name = kf_arena_text(flow->arena, g_strdup(name));

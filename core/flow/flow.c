@@ -176,7 +176,7 @@ const kf_flow *kf_load_callee(kf_block *block, const kf_node *name)
 static kf_flow *load_root(json_t *sources, const char *path, const kf_registry *tools,
 			  GError **error)
 {
-	g_autoptr(kf_flow) flow = g_new0(kf_flow, 1);
+	g_autoptr(kf_flow) flow = g_rc_box_new0(kf_flow);
 	g_autoptr(kf_mistakes) mistakes = kf_mistakes_new();
 	g_autoptr(GHashTable) flows = g_hash_table_new(g_str_hash, g_str_equal);
 	g_autoptr(GPtrArray) calling = g_ptr_array_new();
@@ -205,10 +205,18 @@ kf_flow *kf_flow_reload(const json_t *sources, const kf_registry *tools, GError 
 			 error);
 }
 
+kf_flow *kf_flow_ref(kf_flow *flow)
+{
+	return g_rc_box_acquire(flow);
+}
+
+static void clear_flow(void *flow)
+{
+	kf_arena_free(((kf_flow *)flow)->arena);
+}
+
 void kf_flow_free(kf_flow *flow)
 {
-	if (!flow)
-		return;
-	kf_arena_free(flow->arena);
-	g_free(flow);
+	if (flow)
+		g_rc_box_release_full(flow, clear_flow);
 }

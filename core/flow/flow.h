@@ -120,6 +120,8 @@ struct kf_flow {
 kf_flow *kf_flow_load(const char *name, const kf_registry *tools, GError **error);
 /* Loads it from another flow's sources, whatever has become of the files. */
 kf_flow *kf_flow_reload(const json_t *sources, const kf_registry *tools, GError **error);
+/* Runs may share a flow. Each reference is freed. */
+kf_flow *kf_flow_ref(kf_flow *flow);
 void kf_flow_free(kf_flow *flow);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(kf_flow, kf_flow_free)
 

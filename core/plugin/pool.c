@@ -1,12 +1,12 @@
 #include "plugin/pool.h"
 
+#include "base/gate.h"
+
 /* Idle workers that are kept beyond the limit, so that each plugin of a flow keeps its own. */
 #define SPARE_WORKERS 32
 
 struct kf_pool {
-	unsigned limit;
-	unsigned busy;
-	GQueue line; /* of tasks, which are served in the order they came */
+	kf_gate turns;
 	GQueue idle; /* the most recently used first */
 };
 
@@ -14,7 +14,7 @@ kf_pool *kf_pool_new(unsigned limit)
 {
 	kf_pool *pool = g_new0(kf_pool, 1);
 
-	pool->limit = limit;
+	pool->turns.capacity = limit;
 	return pool;
 }
 
@@ -23,27 +23,6 @@ void kf_pool_free(kf_pool *pool)
 	g_queue_clear_full(&pool->idle, (GDestroyNotify)kf_worker_free);
 	kf_worker_await_dismissed();
 	g_free(pool);
-}
-
-static void wake_next(kf_pool *pool)
-{
-	if (pool->line.head && pool->busy < pool->limit)
-		kf_task_wake(pool->line.head->data);
-}
-
-static bool wait_for_turn(kf_pool *pool, GError **error)
-{
-	GList place = { .data = kf_task_self() };
-	bool ok = kf_task_check(error);
-
-	g_queue_push_tail_link(&pool->line, &place);
-	while (ok && (pool->line.head != &place || pool->busy >= pool->limit))
-		ok = kf_task_wait(KF_NEVER, error);
-	g_queue_unlink(&pool->line, &place);
-	if (ok)
-		pool->busy++;
-	wake_next(pool);
-	return ok;
 }
 
 static kf_worker *take_idle(kf_pool *pool, const kf_plugin *plugin, const char *const *grants)
@@ -64,7 +43,7 @@ kf_worker *kf_pool_take(kf_pool *pool, const kf_plugin *plugin, const char *cons
 {
 	kf_worker *worker;
 
-	if (!wait_for_turn(pool, error))
+	if (!kf_gate_enter(&pool->turns, 1, error))
 		return NULL;
 	while ((worker = take_idle(pool, plugin, grants)) && !kf_worker_is_ready(worker))
 		kf_worker_free(worker);
@@ -79,18 +58,22 @@ void kf_pool_put(kf_pool *pool, kf_worker *worker)
 {
 	if (worker)
 		g_queue_push_head(&pool->idle, worker);
-	if (pool->idle.length > pool->limit + SPARE_WORKERS)
+	if (pool->idle.length > pool->turns.capacity + SPARE_WORKERS)
 		kf_worker_free(g_queue_pop_tail(&pool->idle));
 	kf_pool_step_aside(pool);
 }
 
 void kf_pool_step_aside(kf_pool *pool)
 {
-	pool->busy--;
-	wake_next(pool);
+	kf_gate_leave(&pool->turns, 1);
 }
 
 void kf_pool_step_in(kf_pool *pool)
 {
-	pool->busy++;
+	kf_gate_barge(&pool->turns, 1);
+}
+
+bool kf_pool_await_room(kf_pool *pool, GError **error)
+{
+	return kf_gate_await_short_line(&pool->turns, error);
 }

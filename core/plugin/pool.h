@@ -1,4 +1,5 @@
-/* The workers of one host. Only so many compute at a time, and further calls take turns. */
+/* Workers that are kept for the next call. Only so many compute at a time, and others take turns.
+ */
 #pragma once
 
 #include "plugin/worker.h"
@@ -18,3 +19,6 @@ void kf_pool_put(kf_pool *pool, kf_worker *worker);
 /* Between these, a call that only waits lets others have its turn. Neither waits. */
 void kf_pool_step_aside(kf_pool *pool);
 void kf_pool_step_in(kf_pool *pool);
+
+/* Waits while enough calls stand in line to keep the workers busy. */
+bool kf_pool_await_room(kf_pool *pool, GError **error);

@@ -4,6 +4,7 @@
  */
 #include <string.h>
 
+#include "base/machine.h"
 #include "base/text.h"
 #include "sandbox/guest/protocol.h"
 #include "sandbox/vm/build-guest.h"
@@ -119,7 +120,7 @@ static json_t *translate(const kf_sandbox_job *job, json_t *machine)
 	struct plan plan = { json_object(), json_array(), json_array(), json_object() };
 	unsigned cpus = CLAMP(job->cpus, 1, 128);
 	/* Linking a large kernel takes gigabytes. Only what the guest touches costs anything. */
-	json_int_t memory = MIN(4096 + 768 * cpus, kf_host_memory_mib() / 2);
+	json_int_t memory = MIN(4096 + 768 * cpus, kf_machine_memory_mib() / 2);
 
 	plan_job(&plan, job);
 	json_object_update_new(machine,
@@ -163,26 +164,30 @@ static bool run_in(kf_vm_helper *helper, const json_t *request, const kf_sandbox
 
 /* With no REQUEST it only boots. */
 static bool use_machine(const json_t *settings, GData **state, const json_t *machine,
-			const json_t *request, const kf_sandbox_job *job, int *status,
-			const char **kind, GError **error)
+			const json_t *request, kf_sandbox_job job, int *status, const char **kind,
+			GError **error)
 {
 	kf_vm_pool *pool = kf_vm_pool_of(settings, state, error);
+	gint64 asked = g_get_monotonic_time();
 	g_autoptr(kf_vm_helper) helper =
-		pool ? kf_vm_helper_take(pool, job->deadline, error) : NULL;
+		pool ? kf_vm_helper_take(pool, kf_json_int(machine, "Memory"), error) : NULL;
 	g_autofree char *home =
 		helper ? kf_scratch_add_folder(kf_vm_pool_scratch(pool), error) : NULL;
 
 	if (!home)
 		return false;
+	/* Waiting for a VM is not the command's time. */
+	if (job.deadline != KF_NEVER)
+		job.deadline += g_get_monotonic_time() - asked;
 
-	g_autoptr(json_t) boot = kf_vm_boot(settings, helper, machine, home, job, error);
+	g_autoptr(json_t) boot = kf_vm_boot(settings, helper, machine, home, &job, error);
 	kf_scratch_remove(home);
 	if (!boot)
 		return false;
 	*kind = kf_vm_kind(boot);
 	if (!kf_json_bool(boot, "Booted"))
 		return fail_with_console(boot, error);
-	return !request || run_in(helper, request, job, status, error);
+	return !request || run_in(helper, request, &job, status, error);
 }
 
 bool kf_vm_build(const json_t *settings, GData **state, const kf_sandbox_job *job, int *status,
@@ -192,7 +197,7 @@ bool kf_vm_build(const json_t *settings, GData **state, const kf_sandbox_job *jo
 	g_autoptr(json_t) request = machine ? translate(job, machine) : NULL;
 
 	*kind = "vm";
-	return request && use_machine(settings, state, machine, request, job, status, kind, error);
+	return request && use_machine(settings, state, machine, request, *job, status, kind, error);
 }
 
 bool kf_vm_suits_builds(const json_t *settings, GData **state, GError **error)
@@ -205,7 +210,7 @@ bool kf_vm_suits_builds(const json_t *settings, GData **state, GError **error)
 		return false;
 	if (kvm == KF_KVM_WORKS)
 		return true;
-	return use_machine(settings, state, machine, NULL,
-			   &(kf_sandbox_job){ .deadline = KF_NEVER }, NULL, &kind, error) &&
+	return use_machine(settings, state, machine, NULL, (kf_sandbox_job){ .deadline = KF_NEVER },
+			   NULL, &kind, error) &&
 	       kf_kvm_verdict(settings, error) != KF_KVM_FAILS;
 }

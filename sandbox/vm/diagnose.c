@@ -16,7 +16,7 @@ static void add(json_t *findings, const char *name, const GError *fault, json_t 
 static json_t *describe_libvirt(const json_t *settings, GData **state, GError **error)
 {
 	kf_vm_pool *pool = kf_vm_pool_of(settings, state, error);
-	g_autoptr(kf_vm_helper) helper = pool ? kf_vm_helper_take(pool, KF_NEVER, error) : NULL;
+	g_autoptr(kf_vm_helper) helper = pool ? kf_vm_helper_take(pool, 0, error) : NULL;
 
 	return helper ? kf_vm_helper_ask(helper, "describe", NULL, NULL, error) : NULL;
 }

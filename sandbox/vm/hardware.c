@@ -1,7 +1,6 @@
 #include "sandbox/vm/hardware.h"
 
 #include <sys/utsname.h>
-#include <unistd.h>
 
 #include "base/files.h"
 
@@ -95,9 +94,4 @@ char *kf_arch_guest(const kf_arch *arch, GError **error)
 		"this kflow has no guest program for %s: it needs one that was built with %s installed",
 		arch->name, arch == kf_arch_of_host() ? "libc6-dev" : arch->compiler_packages);
 	return NULL;
-}
-
-guint64 kf_host_memory_mib(void)
-{
-	return (guint64)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) >> 20;
 }

@@ -4,6 +4,8 @@
 #include "base/error.h"
 
 #define KF_VM_FILES_LIMIT (512 << 20)
+/* The most memory that a kernel gets unless more is asked for. */
+#define KF_VM_USUAL_MEMORY_MIB 4096
 #define KF_SCRATCH_DISK_GIB 128
 
 /* The ways to a guest, slowest first. */
@@ -45,4 +47,3 @@ const kf_device *kf_device_named(const char *name);
 
 /* The path of its guest program, if that was built. */
 char *kf_arch_guest(const kf_arch *arch, GError **error);
-guint64 kf_host_memory_mib(void);

@@ -5,18 +5,21 @@
 
 #include "base/channel.h"
 #include "base/files.h"
+#include "base/gate.h"
+#include "base/machine.h"
 #include "base/process.h"
 #include "sandbox/vm/hardware.h"
 
 #define STOP_TIME_MS 10000
-#define MEBIBYTES_PER_VM 4096
+/* What QEMU and the helper take beside the guest's memory. */
+#define OVERHEAD_MIB 256
 
 struct kf_vm_pool {
 	char *uri, *cache;
 	kf_scratch *scratch;
-	unsigned limit, taken, started;
+	kf_gate count, memory; /* the second in MiB */
+	unsigned started;
 	GQueue idle;
-	kf_waiters waiters;
 };
 
 struct kf_vm_helper {
@@ -25,7 +28,8 @@ struct kf_vm_helper {
 	char *folder;
 	kf_process *process;
 	int channel;
-	bool is_busy; /* with a request, or with a VM */
+	guint64 reserved; /* of the pool's memory */
+	bool is_busy;     /* with a request, or with a VM */
 };
 
 /* It blocks, because a cancelled task cannot wait. The keeper takes some milliseconds. */
@@ -58,9 +62,9 @@ static void free_pool(void *data)
 
 static unsigned default_limit(void)
 {
-	unsigned by_memory = MAX(1, kf_host_memory_mib() / MEBIBYTES_PER_VM);
+	unsigned by_memory = MAX(1, kf_machine_memory_mib() / KF_VM_USUAL_MEMORY_MIB);
 
-	return MIN(by_memory, MAX(2, g_get_num_processors() / 2));
+	return MIN(by_memory, MAX(2, kf_machine_cpus() / 2));
 }
 
 kf_vm_pool *kf_vm_pool_of(const json_t *settings, GData **state, GError **error)
@@ -81,8 +85,9 @@ kf_vm_pool *kf_vm_pool_of(const json_t *settings, GData **state, GError **error)
 	pool->uri = uri && *uri ? g_strdup(uri) : NULL;
 	pool->cache = g_steal_pointer(&cache);
 	pool->scratch = scratch;
-	pool->limit =
-		kf_json_int(settings, "vms") > 0 ? kf_json_int(settings, "vms") : default_limit();
+	pool->count.capacity = MAX(kf_json_int(settings, "vms"), 0) ?: default_limit();
+	pool->memory.capacity = (guint64)MAX(kf_json_int(settings, "vm_memory_mb"), 0)
+					?: kf_machine_memory_mib() * 3 / 4;
 	g_datalist_set_data_full(state, "vm-pool", pool, free_pool);
 	return pool;
 }
@@ -92,9 +97,17 @@ const kf_scratch *kf_vm_pool_scratch(const kf_vm_pool *pool)
 	return pool->scratch;
 }
 
-bool kf_vm_pool_is_full(const kf_vm_pool *pool)
+bool kf_vm_pool_is_full(const kf_vm_pool *pool, guint64 memory)
 {
-	return pool->taken >= pool->limit;
+	return kf_gate_would_block(&pool->count, 1) ||
+	       kf_gate_would_block(&pool->memory, memory + OVERHEAD_MIB);
+}
+
+bool kf_vm_pool_await_room(GData **state, GError **error)
+{
+	kf_vm_pool *pool = g_datalist_get_data(state, "vm-pool");
+
+	return !pool || kf_gate_await_short_line(&pool->count, error);
 }
 
 /* What libvirt needs to find QEMU and the user's session daemon, and no key. */
@@ -147,29 +160,52 @@ static kf_vm_helper *start_helper(kf_vm_pool *pool, GError **error)
 	return NULL;
 }
 
-kf_vm_helper *kf_vm_helper_take(kf_vm_pool *pool, gint64 deadline, GError **error)
+static bool reserve(kf_vm_pool *pool, guint64 memory, GError **error)
 {
-	while (kf_vm_pool_is_full(pool))
-		if (!kf_waiters_wait(&pool->waiters, deadline, error))
-			return NULL;
+	if (!kf_gate_enter(&pool->count, 1, error))
+		return false;
+	if (kf_gate_enter(&pool->memory, memory, error))
+		return true;
+	kf_gate_leave(&pool->count, 1);
+	return false;
+}
 
-	kf_vm_helper *helper = g_queue_pop_head(&pool->idle);
-	if (!helper)
-		helper = start_helper(pool, error);
-	pool->taken += helper != NULL;
+static void give_back(kf_vm_pool *pool, guint64 memory)
+{
+	kf_gate_leave(&pool->memory, memory);
+	kf_gate_leave(&pool->count, 1);
+}
+
+kf_vm_helper *kf_vm_helper_take(kf_vm_pool *pool, guint64 memory, GError **error)
+{
+	if (!reserve(pool, memory + OVERHEAD_MIB, error))
+		return NULL;
+
+	kf_vm_helper *helper = g_queue_pop_head(&pool->idle) ?: start_helper(pool, error);
+	if (helper)
+		helper->reserved = memory + OVERHEAD_MIB;
+	else
+		give_back(pool, memory + OVERHEAD_MIB);
 	return helper;
+}
+
+void kf_vm_helper_correct_memory(kf_vm_helper *helper, guint64 memory)
+{
+	kf_gate_barge(&helper->pool->memory, memory + OVERHEAD_MIB);
+	kf_gate_leave(&helper->pool->memory, helper->reserved);
+	helper->reserved = memory + OVERHEAD_MIB;
 }
 
 void kf_vm_helper_return(kf_vm_helper *helper)
 {
 	kf_vm_pool *pool = helper->pool;
+	guint64 reserved = helper->reserved;
 
 	if (helper->is_busy)
 		stop_helper(helper);
 	else
 		g_queue_push_head(&pool->idle, helper);
-	pool->taken--;
-	kf_waiters_wake(&pool->waiters);
+	give_back(pool, reserved);
 }
 
 unsigned kf_vm_helper_realm(const kf_vm_helper *helper)

@@ -13,10 +13,15 @@ typedef struct kf_vm_helper kf_vm_helper;
 kf_vm_pool *kf_vm_pool_of(const json_t *settings, GData **state, GError **error);
 /* For large files. It goes away with the pool, however kflow ends. */
 const kf_scratch *kf_vm_pool_scratch(const kf_vm_pool *pool);
-bool kf_vm_pool_is_full(const kf_vm_pool *pool);
+/* Whether a VM with MEMORY, in MiB, would have to wait. */
+bool kf_vm_pool_is_full(const kf_vm_pool *pool, guint64 memory);
+/* Waits while enough requests stand in line to keep the VMs of STATE busy. */
+bool kf_vm_pool_await_room(GData **state, GError **error);
 
-/* Waits until one is free. */
-kf_vm_helper *kf_vm_helper_take(kf_vm_pool *pool, gint64 deadline, GError **error);
+/* Waits until one is free, and MEMORY too. */
+kf_vm_helper *kf_vm_helper_take(kf_vm_pool *pool, guint64 memory, GError **error);
+/* For a VM that has turned out to need less, or more. */
+void kf_vm_helper_correct_memory(kf_vm_helper *helper, guint64 memory);
 /* One that was left in the middle of a request is ended, and its VM with it. */
 void kf_vm_helper_return(kf_vm_helper *helper);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(kf_vm_helper, kf_vm_helper_return)

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "base/files.h"
+#include "base/machine.h"
 #include "base/schema.h"
 #include "sandbox/guest/protocol.h"
 #include "sandbox/vm/hardware.h"
@@ -96,7 +97,7 @@ static bool check_values(const json_t *fields, GError **error)
 	if (!json_array_size(json_object_get(fields, "Command")))
 		return kf_fail(error, KF_ERROR_MISTAKE, "Command is empty");
 	return (!kf_json_int(fields, "Memory") ||
-		check_range(fields, "Memory", 64, kf_host_memory_mib(), error)) &&
+		check_range(fields, "Memory", 64, kf_machine_memory_mib(), error)) &&
 	       check_range(fields, "Cpus", 1, 64, error) &&
 	       check_range(fields, "BootTime", 1, DAY, error) &&
 	       check_range(fields, "Time", 0, DAY, error) &&

@@ -1,4 +1,5 @@
 /* One attempt: a command under a kernel that is being tested. */
+#include "sandbox/vm/hardware.h"
 #include "sandbox/vm/kvm.h"
 #include "sandbox/vm/snapshot.h"
 
@@ -78,6 +79,8 @@ static json_t *make_attempt(const struct attempt *attempt, GError **error)
 
 	if (!boot)
 		return NULL;
+	kf_vm_helper_correct_memory(attempt->helper,
+				    kf_json_int(json_object_get(boot, "Machine"), "Memory"));
 
 	json_t *reply =
 		kf_json_bool(boot, "Booted") ? run_job(attempt, error) : describe_failed_boot(boot);
@@ -100,10 +103,12 @@ json_t *kf_vm_run(const json_t *settings, GData **state, const json_t *fields,
 	kf_vm_pool *pool = kf_vm_pool_of(settings, state, error);
 	if (!pool)
 		return NULL;
-	if (kf_vm_pool_is_full(pool))
+
+	guint64 memory = kf_json_int(request.machine, "Memory") ?: KF_VM_USUAL_MEMORY_MIB;
+	if (kf_vm_pool_is_full(pool, memory))
 		tell(client, "waiting for a free VM");
 
-	g_autoptr(kf_vm_helper) helper = kf_vm_helper_take(pool, KF_NEVER, error);
+	g_autoptr(kf_vm_helper) helper = kf_vm_helper_take(pool, memory, error);
 	if (!helper)
 		return NULL;
 

@@ -1,7 +1,7 @@
 /*
  * Virtual machines, for kernels under test and for builds. docs/vms.md has the fields.
  *
- * SETTINGS is the config's "sandbox" section. STATE is kf_host_state(): the helper processes and
+ * SETTINGS is the config's "sandbox" section. STATE is that of kf_commons: the helper processes and
  * the saved machines live there, and end with it.
  */
 #pragma once

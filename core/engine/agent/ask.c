@@ -80,17 +80,12 @@ static bool fall_back(kf_scope *scope, kf_role *role, kf_chat *chat, const GErro
 	       ask_model(scope, role->fallback, chat, error);
 }
 
-static bool ask_role(kf_scope *scope, void *data, GError **error)
+static bool ask_with_fallback(kf_scope *scope, const kf_question *question, GError **error)
 {
 	const unsigned no_help = KF_ERRORS(KF_ERROR_CANCELLED) | KF_ERRORS(KF_ERROR_OVERFLOW);
-	const kf_question *question = data;
 	kf_role *role = question->role;
 	g_autoptr(GError) failure = NULL;
 
-	if (role->recording)
-		return ask_recording(scope, role->recording, error);
-	if (!kf_budget_check_spending(scope->run, error))
-		return false;
 	if (role->model_is_down)
 		return ask_model(scope, role->fallback, question->chat, error);
 	if (ask_model(scope, role->model, question->chat, &failure))
@@ -99,6 +94,27 @@ static bool ask_role(kf_scope *scope, void *data, GError **error)
 		return fall_back(scope, role, question->chat, failure, error);
 	g_propagate_error(error, g_steal_pointer(&failure));
 	return false;
+}
+
+static bool ask_role(kf_scope *scope, void *data, GError **error)
+{
+	const kf_question *question = data;
+	kf_purse *purse = scope->run->engine.purse;
+
+	if (question->role->recording)
+		return ask_recording(scope, question->role->recording, error);
+
+	/* Older runs go first, so that they end while the vendor still has their prompts cached. */
+	g_autoptr(kf_turn) turn = kf_turn_take_ranked(&kf_host_commons(scope->run->host)->requests,
+						      kf_json_int(scope->span, "run"), error);
+	if (!turn || !kf_budget_check_spending(scope->run, error) ||
+	    (purse && !kf_purse_reserve(purse, error)))
+		return false;
+
+	bool answered = ask_with_fallback(scope, question, error);
+	if (purse)
+		kf_purse_settle(purse, kf_span_spending(scope->span));
+	return answered;
 }
 
 json_t *kf_ask(const kf_scope *scope, const kf_question *question, GError **error)

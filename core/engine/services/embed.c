@@ -31,9 +31,10 @@ static bool embed(kf_host *host, G_GNUC_UNUSED kf_call *call, const kf_message *
 		  kf_message *reply, GError **error)
 {
 	kf_model *model = embedding_model(host, error);
+	g_autoptr(kf_turn) turn =
+		model ? kf_turn_take(&kf_host_commons(host)->requests, error) : NULL;
 	json_t *vectors =
-		model ? kf_model_embed(model, json_object_get(request->json, "texts"), error)
-		      : NULL;
+		turn ? kf_model_embed(model, json_object_get(request->json, "texts"), error) : NULL;
 
 	if (vectors)
 		reply->json = json_pack("{s:o}", "vectors", vectors);

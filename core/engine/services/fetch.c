@@ -37,19 +37,21 @@ static char **header_lines(const json_t *headers, GError **error)
 	return g_strv_builder_end(lines);
 }
 
-static bool fetch(G_GNUC_UNUSED kf_host *host, G_GNUC_UNUSED kf_call *call,
-		  const kf_message *request, kf_message *reply, GError **error)
+static bool fetch(kf_host *host, G_GNUC_UNUSED kf_call *call, const kf_message *request,
+		  kf_message *reply, GError **error)
 {
 	const char *url = kf_json_string(request->json, "Url");
-	gint64 deadline = kf_deadline_in(TOTAL_SECONDS);
 
 	if (!is_web_address(url))
 		return kf_fail(error, KF_ERROR_MISTAKE, "only http and https URLs can be fetched");
 
 	g_auto(GStrv) headers = header_lines(json_object_get(request->json, "Headers"), error);
-	if (!headers)
+	g_autoptr(kf_turn) turn =
+		headers ? kf_turn_take(&kf_host_commons(host)->downloads, error) : NULL;
+	if (!turn)
 		return false;
 
+	gint64 deadline = kf_deadline_in(TOTAL_SECONDS);
 	const kf_http_request get = { .url = url,
 				      .body = kf_json_string(request->json, "Post"),
 				      .headers = headers,

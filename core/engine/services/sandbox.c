@@ -1,5 +1,6 @@
 /* kflow_sandbox_run(). docs/sandboxes.md has the fields. */
 #include "base/files.h"
+#include "base/machine.h"
 #include "engine/service.h"
 #include "engine/services/by-hand.h"
 #include "sandbox/jail/jail.h"
@@ -10,37 +11,35 @@
 #define READ_SIZE_LIMIT (8 << 20)
 /* A later step may want a layer that an earlier one made, so the latest stay in the cache. */
 #define HELD_LAYERS 16
-#define LEAST_COMMANDS_AT_ONCE 4
 
 KF_TABLE(kf_sandbox_backend, kf_sandbox_backends);
 KF_SANDBOX_BACKEND(kf_jail_backend);
 
-struct state {
-	GQueue held;
+/* What --sandbox auto has come to. */
+struct choice {
+	kf_gate gate; /* choosing may boot a VM, which one task does for all */
 	const kf_sandbox_backend *backend;
 	char *why_no_vm;
-	unsigned running;
-	kf_waiters waiters;
 };
 
-static void free_state(void *data)
+static void free_choice(void *data)
 {
-	struct state *state = data;
+	struct choice *choice = data;
 
-	g_queue_clear_full(&state->held, (GDestroyNotify)kf_layer_free);
-	g_free(state->why_no_vm);
-	g_free(state);
+	g_free(choice->why_no_vm);
+	g_free(choice);
 }
 
-static struct state *state_of(kf_host *host)
+static struct choice *choice_of(kf_commons *commons)
 {
-	struct state *state = g_datalist_get_data(kf_host_state(host), "sandbox");
+	struct choice *choice = g_datalist_get_data(&commons->state, "sandbox");
 
-	if (!state) {
-		state = g_new0(struct state, 1);
-		g_datalist_set_data_full(kf_host_state(host), "sandbox", state, free_state);
+	if (!choice) {
+		choice = g_new0(struct choice, 1);
+		choice->gate.capacity = 1;
+		g_datalist_set_data_full(&commons->state, "sandbox", choice, free_choice);
 	}
-	return state;
+	return choice;
 }
 
 static const json_t *settings_of(const kf_host *host)
@@ -61,54 +60,58 @@ static const kf_sandbox_backend *backend_named(const char *name, GError **error)
 static const kf_sandbox_backend *choose_backend(kf_host *host, GError **error)
 {
 	const char *kind = kf_json_string(settings_of(host), "kind");
-	struct state *state = state_of(host);
+	kf_commons *commons = kf_host_commons(host);
+	struct choice *choice = choice_of(commons);
 	g_autoptr(GError) no_vm = NULL;
 
 	if (!g_str_equal(kind, "auto"))
 		return backend_named(kind, error);
-	if (state->backend)
-		return state->backend;
+
+	g_autoptr(kf_turn) turn = kf_turn_take(&choice->gate, error);
+	if (!turn || choice->backend)
+		return turn ? choice->backend : NULL;
 
 	const kf_sandbox_backend *vm = backend_named("vm", &no_vm);
-	if (vm && vm->is_suitable(settings_of(host), kf_host_state(host), &no_vm))
-		return state->backend = vm;
+	if (vm && vm->is_suitable(settings_of(host), &commons->state, &no_vm))
+		return choice->backend = vm;
 	if (!kf_task_check(error))
 		return NULL;
-	if (!state->why_no_vm)
-		state->why_no_vm = g_strdup(no_vm->message);
-	return state->backend = &kf_jail_backend;
+	choice->why_no_vm = g_strdup(no_vm->message);
+	return choice->backend = &kf_jail_backend;
 }
 
 struct context {
 	kf_host *host;
-	double timeout;
+	const json_t *request;
 };
+
+static kf_gate *gate_for(kf_commons *commons, const json_t *request)
+{
+	bool leaves_layer = json_object_get(request, "Key") || kf_json_bool(request, "Keep");
+
+	return leaves_layer ? &commons->builds : &commons->commands;
+}
 
 static bool execute(void *data, kf_sandbox_job *job, int *status, const char **kind, GError **error)
 {
 	const struct context *context = data;
-	struct state *state = state_of(context->host);
+	kf_commons *commons = kf_host_commons(context->host);
 	const kf_sandbox_backend *backend = choose_backend(context->host, error);
+	const char *why_no_vm = choice_of(commons)->why_no_vm;
+	g_autoptr(kf_turn) turn =
+		backend ? kf_turn_take(gate_for(commons, context->request), error) : NULL;
 
-	if (!backend)
+	if (!turn)
 		return false;
-	while (state->running >= MAX(job->cpus, LEAST_COMMANDS_AT_ONCE))
-		if (!kf_waiters_wait(&state->waiters, KF_NEVER, error))
-			return false;
-
-	state->running++;
-	job->deadline = kf_deadline_in(context->timeout);
-	bool ok = backend->run(settings_of(context->host), kf_host_state(context->host), job,
-			       status, kind, error);
-	state->running--;
-	kf_waiters_wake(&state->waiters);
-
-	if (!ok && state->why_no_vm && kf_error_code_of(*error) == KF_ERROR_FAILED)
+	job->deadline = kf_deadline_in(kf_json_number(context->request, "Timeout"));
+	if (backend->run(settings_of(context->host), &commons->state, job, status, kind, error))
+		return true;
+	if (why_no_vm && kf_error_code_of(*error) == KF_ERROR_FAILED)
 		kf_fail_in(error,
 			   "no sandbox can be had. A VM was passed over (%s), though --sandbox vm "
 			   "may run one emulated. As for the jail",
-			   state->why_no_vm);
-	return ok;
+			   why_no_vm);
+	return false;
 }
 
 /* A plugin may add a folder only if the user named it as an input. */
@@ -229,9 +232,23 @@ static bool record(kf_call *call, const json_t *request, const kf_sandbox_result
 	       observer->attach(observer->data, log, result->output, error);
 }
 
+static void release_layers(void *held)
+{
+	g_queue_free_full(held, (GDestroyNotify)kf_layer_free);
+}
+
+static GQueue *layers_held_by(kf_host *host)
+{
+	GData **state = kf_host_state(host);
+
+	if (!g_datalist_get_data(state, "layers"))
+		g_datalist_set_data_full(state, "layers", g_queue_new(), release_layers);
+	return g_datalist_get_data(state, "layers");
+}
+
 static void tend_cache(kf_host *host, const kf_sandbox_result *result)
 {
-	GQueue *held = &state_of(host)->held;
+	GQueue *held = layers_held_by(host);
 
 	if (result->layer && !result->layer->is_draft)
 		g_queue_push_tail(held, kf_layer_ref(result->layer));
@@ -274,12 +291,12 @@ static bool serve(kf_host *host, kf_call *call, const kf_message *message, kf_me
 		.tree = tree,
 		.workspace = call->workspace,
 		.system = system,
-		.jobs = jobs > 0 ? jobs : g_get_num_processors(),
+		.jobs = jobs > 0 ? jobs : kf_machine_cpus(),
 		.progress = { .label = label ? label : call->tool->name,
 			      .hear = call->observer.progress,
 			      .data = call->observer.data },
 		.execute = execute,
-		.data = &(struct context){ host, kf_json_number(request, "Timeout") },
+		.data = &(struct context){ host, request },
 	};
 
 	if (!kf_sandbox_run(&command, &result, error) || !record(call, request, &result, error))

@@ -90,7 +90,7 @@ static bool serve(kf_host *host, kf_call *call, const kf_message *request, kf_me
 	kf_vm_client client = { resolve, report_progress, &(struct caller){ host, call, layers } };
 
 	reply->json = kf_vm_run(kf_config_section(kf_host_config(host), "sandbox"),
-				kf_host_state(host), request->json, &client, error);
+				&kf_host_commons(host)->state, request->json, &client, error);
 	if (!reply->json)
 		return false;
 	if (call->observer.sandbox)

@@ -70,7 +70,7 @@ static json_int_t mebibytes_in(const char *path)
 /* Saving and restoring cost time for each page, so a small kernel gets a small machine. */
 static void choose_memory(json_t *machine, const home *files)
 {
-	json_int_t for_kernel = MIN(384 + 64 * mebibytes_in(files->kernel), 4096);
+	json_int_t for_kernel = MIN(384 + 64 * mebibytes_in(files->kernel), KF_VM_USUAL_MEMORY_MIB);
 
 	if (kf_json_string(machine, "Image"))
 		for_kernel = MAX(for_kernel, 2048);

@@ -93,7 +93,7 @@ static void set_up(fixture *f, const void *timeout)
 	g_assert_true(kf_config_set(f->config, "plugins", "workers", json_integer(2), NULL));
 	g_assert_true(kf_config_set(f->config, "plugins", "timeout",
 				    json_integer(GPOINTER_TO_INT(timeout)), NULL));
-	f->host = kf_host_new(f->config);
+	f->host = kf_host_new(f->config, NULL);
 	gate.waiting = 0;
 	gate.open = false;
 }
