@@ -51,10 +51,6 @@ kf_need(xxhash libxxhash>=0.8 libxxhash-dev)
 kf_need(yaml yaml-0.1 libyaml-dev)
 kf_need(zlib zlib zlib1g-dev)
 
-# Whatever the umask of whoever installs.
-set(CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
-    OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
-
 # The build tree has the shape of an installed prefix, so kflow finds its parts in one way.
 set(KF_BIN_DIR ${CMAKE_BINARY_DIR}/bin)
 set(KF_HELPER_DIR ${CMAKE_BINARY_DIR}/libexec/kflow)

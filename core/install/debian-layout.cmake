@@ -9,3 +9,5 @@ if(EXISTS ${share}/man/man1/kflow.1)
 endif()
 # Their zsh reads site-functions only below /usr/local.
 file(RENAME ${share}/zsh/site-functions ${share}/zsh/vendor-completions)
+# The folders were made under the packager's umask.
+execute_process(COMMAND chmod -R go=rX ${CPACK_TEMPORARY_DIRECTORY} COMMAND_ERROR_IS_FATAL ANY)
