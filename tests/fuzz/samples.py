@@ -1,9 +1,12 @@
-"""Inputs that no test holds in the form that a target takes. A function for each target."""
+"""Inputs that no test holds in the form that a target takes.
+
+Each function is named after its target, and runs in the folder of the built targets.
+"""
 
 import json
 import stat
 import struct
-import sys
+import subprocess
 from pathlib import Path
 
 CODE = "/* Doc. */\nstatic int x(int a)\n{\n\tif (a)\n\t\treturn 1;\n\n\treturn 0;\n}\n"
@@ -92,7 +95,7 @@ def plugin_description():
 
 def plugin_note():
     """This machine's ELF header, one segment, another's note and kflow's."""
-    with Path(sys.executable).open("rb") as program:
+    with Path("fuzz-plugin-note").open("rb") as program:
         header = program.read(32) + struct.pack("<QQIHHHHHH", 64, 0, 0, 64, 56, 1, 0, 0, 0)
     notes = struct.pack("<III4sI", 4, 4, 3, b"GNU", 0) + struct.pack(
         "<III8sII", 6, 8, 1, b"kflow", 1, 1
@@ -201,3 +204,70 @@ def reply():
         {"type": "message_delta", "delta": {"stop_reason": "tool_use"}, "usage": usage},
         {"type": "message_stop"},
     )
+
+
+def console():
+    """Frames in the target itself, which stands for the kernel."""
+    listing = subprocess.check_output(["nm", "--print-size", "fuzz-console"], text=True)
+    for _, size, _, name in (line.split() for line in listing.splitlines() if " kf_c" in line):
+        frame = f"{name}+0x20/{int(size, 16):#x}"
+        lines = (f"WARNING: CPU: 0 PID: 1 at a.c:1 {frame}", f"RIP: 0010:{frame}", "Call Trace:")
+        lines += (f" {frame}", f" {frame} [module]")
+        yield "".join(f"<4>[    1.000000] {line}\n" for line in lines) * 2
+
+
+def dataset():
+    date, diff = "2024-01-31T10:00:00Z", patch()[0]
+    mail = {"message_id": "m@x", "from_addr": "A <a@x>", "date": date, "subject": "[PATCH] x"}
+    mails = [mail | {"body": diff}, {"from": "b@x", "subject": "Re: x", "body": "Why?"}]
+    versions = [
+        {"version": 2, "subject": each, "diff": diff, "discussion": mails}
+        for each in ("[PATCH] x", "y")
+    ]
+    crash = {"crash_report": "BUG: x", "c_reproducer": "c", "syz_reproducer": "s"}
+    fix = {"hash": ID, "title": "x", "date": date, "patch_diff": patch()[-1]}
+    flat = {"fix_commit_hash": ID, "final_patch_diff": diff, "first_crash_date": date, **crash}
+    full = {"crashes": [crash], "fix_commits": [fix], "discussions": [{"messages": mails}]}
+    for line in (
+        flat | {"patch_evolution": versions},
+        flat
+        | {"patch_evolution": json.dumps(versions), "title": "\ud800", "fix_date": float("nan")},
+        full | {"patch_versions": versions},
+    ):
+        yield json.dumps({"bug_id": "1", **line})
+
+
+def names():
+    specs = ("fs/*.c", ":(glob,icase)**/[a-o]pen.?", ":!fs/", ":/fs/../fs", ":(literal,top)fs")
+    return [
+        *(f"{spec}\nfs/open.c" for spec in specs),
+        '"A, B" <a@x> (maintainer)\nA <b@x> <a@x>\n# remark\nB <c@x> C <d@x>\n',
+        f"https://x/a.git/commit/?h=m&amp;id={ID}\nhttps://x/bug?extid=1",
+        '\n#include "../c.h"\n#include <linux/d.h>\n.incbin "e"\n#define TRACE_INCLUDE_FILE f\n',
+        "\nobj-$(CONFIG_A) += a.o b/ \\\n\t$(src)/c.o\ninclude $(srctree)/d/$(E)\n",
+    ]
+
+
+def review():
+    """A series with a cover letter, and replies that give tags."""
+    tags = f'Fixes: {ID[:12]} ("x")\nCc: stable@vger.kernel.org\nTested-by: A B <a@example.org>\n'
+    credit = "Reported-by: syzbot+1a@syzkaller.appspotmail.com\n"
+    credit += (
+        "Closes: https://syzkaller.appspot.com/bug?extid=1a\nSigned-off-by: A B <a@example.org>\n"
+    )
+    checkpatch = "WARNING:LONG_LINE: too long\n#9: FILE: f:2:\n+x\n"
+
+    def mail(subject, body):
+        return (
+            f"From {ID} Mon Sep 17 00:00:00 2001\nFrom: A B <a@example.org>\nTo: b@example.org\n"
+            f"Message-ID: <{len(body)}@x>\nSubject: {subject}\n\n{body}\n"
+        )
+
+    rest = f"---\nv2: more\n f | 2 +-\n\n{patch()[0]}"
+    fix = mail("[PATCH net v2 1/2] net: fix a leak", f"Why.\n\n{tags}{credit}{rest}")
+    other = mail("[PATCH net v2 2/2] net: tidy", f"Why.\n{checkpatch}{rest}")
+    cover = mail("[PATCH net v2 0/2] net: two", "Changes in v2:\n- more\n")
+    return [fix, other, cover + fix + other, other + mail("Re: net: tidy", f"> Why.\n{tags}")]
+
+
+revise = review

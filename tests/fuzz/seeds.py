@@ -4,6 +4,7 @@ Writes each target's first inputs to OUT/TARGET/seeds, and its dictionary to OUT
 """
 
 import hashlib
+import os
 import random
 import subprocess
 import sys
@@ -25,10 +26,12 @@ C_CODE = "tests/unit/source/test-[cd]*.c tests/e2e/test_codesearch.py"
 SOURCES = {
     "c-definitions": C_CODE,
     "c-source": C_CODE,
+    "console": "tests/unit/crash/test-match.c ../shared/data/guilty-file/*",
     "crash": f"{CRASHES} tests/unit/crash/*.c ../shared/data/console-logs/*",
     "diagnostics": "tests/unit/build/test-diagnostics.c",
     "dotconfig": "tests/unit/build/test-dotconfig.c tests/support/kasan.config",
     "email": f"{MAILS} {PATCHES}",
+    "excerpts": f"{CRASHES} docs/demo/*.patch tests/e2e/test_advise.py",
     "flow": "flows/*.yaml docs/flow*.md tests/e2e/test_flow_*.py",
     "hunks": PATCHES,
     "import": "tests/e2e/test_import.py ../shared/data/aflow-trajectories/*",
@@ -42,6 +45,8 @@ SOURCES = {
     "recall-texts": f"{CRASHES} docs/demo/*.patch tests/unit/recall/*.c",
     "reply": "tests/support/models/*.py tests/unit/model/test-[fs][as]*.c",
     "report-texts": f"{CRASHES} tests/e2e/test_report_triage.py tests/e2e/long/test_syzbot.py",
+    "review": f"{MAILS} docs/demo/*.patch",
+    "revise": f"{MAILS} docs/demo/*.patch",
     "rules": "plugins/lib/taxonomy/rules/* tests/unit/taxonomy/test-rules.c",
     "sandbox-request": "tests/e2e/test_sandbox.py",
     "search": "tests/e2e/test_runs.py",
@@ -72,7 +77,7 @@ def linked_sources(program):
 
 def words_of(build, target):
     """The short literals of the code under test: libraries compare where libFuzzer cannot see."""
-    linked = linked_sources(build / "libexec" / "fuzz" / f"fuzz-{target}")
+    linked = linked_sources(f"fuzz-{target}")
     inputs = ["ninja", "-C", build, "-t", "inputs", f"fuzz-{target}"]
     paths = map(Path, subprocess.check_output(inputs, text=True).splitlines())
     words = {
@@ -87,13 +92,12 @@ def words_of(build, target):
 
 
 def main(build, out, *targets):
+    os.chdir(Path(build, "libexec", "fuzz"))
     for target in targets:
         home = Path(out, target)
         for seed in seeds_of(target):
             (home / "seeds" / hashlib.sha256(seed).hexdigest()[:16]).write_bytes(seed)
-        spelt = (
-            "".join(f"\\x{byte:02x}" for byte in word) for word in words_of(Path(build), target)
-        )
+        spelt = ("".join(f"\\x{byte:02x}" for byte in word) for word in words_of(build, target))
         (home / "words").write_text("".join(f'"{word}"\n' for word in spelt))
 
 
