@@ -1,4 +1,5 @@
 #include "fuzz.h"
+#include "json-mutator.h"
 #include "sandbox/layer/manifest.h"
 #include "sandbox/run/request.h"
 

@@ -1,6 +1,7 @@
 /* Any bytes give either a checked bundle, or a refusal that blames the input. */
 #include "exchange/import.h"
 #include "fuzz.h"
+#include "json-mutator.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

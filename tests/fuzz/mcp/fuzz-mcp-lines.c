@@ -5,6 +5,7 @@
 #include "base/task.h"
 #include "base/util.h"
 #include "fuzz.h"
+#include "json-mutator.h"
 #include "mcp/server.h"
 
 static json_t *list(G_GNUC_UNUSED void *data)

@@ -2,6 +2,7 @@
 #include "base/schema.h"
 #include "base/util.h"
 #include "fuzz.h"
+#include "json-mutator.h"
 #include "mcp/foreign.h"
 #include "mcp/message.h"
 

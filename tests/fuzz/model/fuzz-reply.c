@@ -3,6 +3,7 @@
  * Whatever turn comes of it must make a well-formed request to each of them.
  */
 #include "fuzz.h"
+#include "json-mutator.h"
 #include "model/chat.h"
 #include "model/provider.h"
 #include "model/reply.h"

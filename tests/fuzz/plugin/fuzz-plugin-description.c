@@ -1,6 +1,7 @@
 /* What a worker or the cache says of some tools. A description that passes must be safe to use. */
 #include "base/schema.h"
 #include "fuzz.h"
+#include "json-mutator.h"
 #include "plugin/description.h"
 
 static void use(const json_t *schema)

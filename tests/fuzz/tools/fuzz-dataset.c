@@ -1,6 +1,7 @@
 /* A line of SyzFix. The build puts these two checks in the place of the memory. */
 #include "fuzz.h"
 #include "ingest/sources/sources.h"
+#include "json-mutator.h"
 
 void check_mail(G_GNUC_UNUSED intake *in, const kf_email *email, G_GNUC_UNUSED mail_rank rank)
 {

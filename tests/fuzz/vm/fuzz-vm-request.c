@@ -1,5 +1,6 @@
 /* What a plugin asks for, and the header of the disk image that it may name. */
 #include "fuzz.h"
+#include "json-mutator.h"
 #include "sandbox/vm/machine/disk.h"
 #include "sandbox/vm/request.h"
 
