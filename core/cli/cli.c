@@ -7,6 +7,9 @@
 #include "base/task.h"
 #include "base/text.h"
 
+/* Of the one command that this process runs. */
+static const char *operands;
+
 kf_exit kf_cli_fail(const GError *error)
 {
 	kf_warn("%s", error->message);
@@ -27,6 +30,7 @@ GOptionContext *kf_cli_options(const kf_command *command, const GOptionEntry *en
 	GOptionContext *options = g_option_context_new(command->operands);
 	GOptionGroup *group = g_option_group_new(NULL, NULL, NULL, NULL, NULL);
 
+	operands = command->operands;
 	g_option_context_set_summary(options, command->summary);
 	g_option_context_set_main_group(options, group);
 	if (entries)
@@ -45,15 +49,44 @@ static bool fail_usage(GError **error, const char *what)
 	return kf_fail(error, KF_ERROR_INPUT, "%s; see '%s --help'", what, g_get_prgname());
 }
 
+/* GLib lists the options only in the help, and names the unknown one only in its message. */
+static char *suggest_option(GOptionContext *options, const GError *fault)
+{
+	g_autoptr(GRegex) flag = g_regex_new("--[\\w-]+", 0, 0, NULL);
+	g_autoptr(GPtrArray) known = g_ptr_array_new_with_free_func(g_free);
+	g_autofree char *help = g_option_context_get_help(options, FALSE, NULL);
+	g_autoptr(GMatchInfo) match = NULL;
+	const char *given = strstr(fault->message, "--");
+
+	if (!given || !g_error_matches(fault, G_OPTION_ERROR, G_OPTION_ERROR_UNKNOWN_OPTION))
+		return g_strdup("");
+	for (g_regex_match(flag, help, 0, &match); g_match_info_matches(match);
+	     g_match_info_next(match, NULL))
+		g_ptr_array_add(known, g_match_info_fetch(match, 0));
+
+	g_autofree char *wrong = g_strndup(given, strcspn(given, "="));
+	return kf_text_suggest(wrong, known);
+}
+
+static bool fail_option(GOptionContext *options, GError *fault, GError **error)
+{
+	g_autofree char *hint = suggest_option(options, fault);
+
+	fault->message[0] = g_ascii_tolower(fault->message[0]);
+	return *hint ? kf_fail(error, KF_ERROR_INPUT, "%s%s", fault->message, hint)
+		     : fail_usage(error, fault->message);
+}
+
 bool kf_cli_parse(GOptionContext *options, char ***argv, unsigned min, unsigned max, GError **error)
 {
 	g_autoptr(GError) fault = NULL;
 
 	if (!g_option_context_parse_strv(options, argv, &fault))
-		return fail_usage(error, fault->message);
+		return fail_option(options, fault, error);
 	drop_word(*argv);
 	if (g_strv_length(*argv) < min)
-		return fail_usage(error, "an argument is missing");
+		return kf_fail(error, KF_ERROR_INPUT, "an argument is missing; use '%s %s'",
+			       g_get_prgname(), operands);
 	if (g_strv_length(*argv) > max) {
 		g_autofree char *what = g_strdup_printf("unexpected argument '%s'", (*argv)[max]);
 

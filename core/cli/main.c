@@ -31,7 +31,9 @@ static void print_usage(FILE *out)
 	      out);
 	kf_each(const kf_command, command, commands)
 		fprintf(out, "  %-9s %s\n", command->name, command->summary);
-	fputs("\n'kflow COMMAND --help' lists a command's options.\n", out);
+	fputs("\n'kflow COMMAND --help' lists a command's options. Start with 'kflow doctor' and "
+	      "'kflow flows'.\n",
+	      out);
 }
 
 static const kf_command *find_command(const char *name)
@@ -50,23 +52,36 @@ static const kf_command *find_command(const char *name)
 	return NULL;
 }
 
+/* `kflow help run FLOW` is `kflow run FLOW --help`. */
+static GStrv arguments_of(char **words)
+{
+	g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
+	bool asks_for_help = g_str_equal(words[0], "help");
+
+	g_strv_builder_addv(argv, (const char **)words + asks_for_help);
+	if (asks_for_help)
+		g_strv_builder_add(argv, "--help");
+	return g_strv_builder_end(argv);
+}
+
 static kf_exit dispatch(char **words)
 {
 	if (!words[0]) {
 		print_usage(stderr);
 		return KF_EXIT_USAGE;
 	}
-	if (g_strv_contains((const char *[]){ "--help", "-h", "help", NULL }, words[0])) {
+
+	g_auto(GStrv) argv = arguments_of(words);
+	if (g_str_equal(argv[0], "--help") || g_str_equal(argv[0], "-h")) {
 		print_usage(stdout);
 		return KF_EXIT_OK;
 	}
 
 	const kf_command *command =
-		find_command(g_str_equal(words[0], "--version") ? "version" : words[0]);
+		find_command(g_str_equal(argv[0], "--version") ? "version" : argv[0]);
 	if (!command)
 		return KF_EXIT_USAGE;
 
-	g_auto(GStrv) argv = g_strdupv(words);
 	g_autofree char *program = g_strconcat("kflow ", command->name, NULL);
 	g_set_prgname(program);
 	return command->run(&argv);

@@ -116,7 +116,8 @@ static json_t *read_arguments(bench *at, const char *text, size_t size, GError *
 
 	if (!args) {
 		kf_fail_as(error, KF_ERROR_INPUT);
-		kf_fail_in(error, "bad arguments for %s", at->tool->name);
+		kf_fail_in(error, "bad arguments for %1$s (see 'kflow tools %1$s')",
+			   at->tool->name);
 		return NULL;
 	}
 	kf_host_grant_paths(at->host, at->tool->arguments, args);

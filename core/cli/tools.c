@@ -4,6 +4,7 @@
 #include "base/schema.h"
 #include "base/text.h"
 #include "cli/cli.h"
+#include "cli/view/terminal.h"
 #include "plugin/needs.h"
 #include "plugin/registry.h"
 
@@ -81,6 +82,26 @@ static void print_tool(const kf_tool *tool)
 	fputs(safe, stdout);
 }
 
+/* All tools in full take a thousand lines, which suits a pipe and not a screen. */
+static void print_briefly(const GPtrArray *tools)
+{
+	kf_each(const kf_tool, tool, tools) {
+		g_autofree char *line = g_strdup_printf("%-30s %s", tool->name, tool->description);
+		g_autofree char *fitted = kf_view_fit(line, kf_view_width(stdout));
+
+		puts(fitted);
+	}
+	puts("\n'kflow tools NAME' shows a tool's fields and needs.");
+}
+
+static void print_in_full(const GPtrArray *tools)
+{
+	for (guint i = 0; i < tools->len; i++) {
+		fputs(i ? "\n" : "", stdout);
+		print_tool(tools->pdata[i]);
+	}
+}
+
 static void print_as_json(const GPtrArray *tools)
 {
 	g_autoptr(json_t) list = json_array();
@@ -131,14 +152,12 @@ static kf_exit list_tools(char ***argv)
 	if (!tools)
 		return kf_cli_fail(error);
 
-	if (as_json) {
+	if (as_json)
 		print_as_json(tools);
-		return KF_EXIT_OK;
-	}
-	for (guint i = 0; i < tools->len; i++) {
-		fputs(i ? "\n" : "", stdout);
-		print_tool(tools->pdata[i]);
-	}
+	else if (!**argv && isatty(STDOUT_FILENO))
+		print_briefly(tools);
+	else
+		print_in_full(tools);
 	return KF_EXIT_OK;
 }
 

@@ -76,8 +76,7 @@ static bool add_diffs(struct folder *folder, kf_workspace *workspace, GError **e
 			kf_workspace_diff(workspace, diffs[i].from, diffs[i].to, NULL, &failure);
 
 		if (!diff)
-			kf_warn("%s is left out: %s; --src names the repository", diffs[i].name,
-				failure->message);
+			kf_warn("%s is left out: %s", diffs[i].name, failure->message);
 		else if (!add_own(folder, diffs[i].name, g_bytes_get_data(diff, NULL),
 				  g_bytes_get_size(diff), diffs[i].meaning, error))
 			return false;

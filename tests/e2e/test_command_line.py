@@ -61,7 +61,8 @@ def test_inputs_from_a_file(kflow):
         ([], "", "needs the input CrashReport (--crash-report FILE)"),
         (["--crash-report", "nowhere"], "", "cannot read nowhere"),
         (["--times", "x"], "", "--times: the value must be of type int"),
-        (["--bogus"], "", "--bogus"),
+        (["--bogus"], "", "unknown option --bogus; see"),
+        (["--crashreport=x"], "", "did you mean '--crash-report'?"),
         (["extra"], "", "unexpected argument 'extra'"),
         (["--input", "-"], '{"CrashReprot": ""}', "did you mean 'CrashReport'"),
         (["--input", "-"], '{"CrashReport": ', "bad JSON at line 1"),
@@ -74,6 +75,12 @@ def test_inputs_from_a_file(kflow):
 def test_bad_usage(kflow, args, stdin, words):
     done = kflow("run", write_flow(kflow, INPUTS), *args, stdin=stdin, status=2)
     assert words in done.stderr and done.stdout == ""
+
+
+def test_help_takes_a_command(kflow):
+    assert kflow("help").stdout == kflow("--help").stdout
+    assert "--crash-report=FILE" in kflow("help", "run", write_flow(kflow, INPUTS)).stdout
+    assert "use 'kflow diff RUN RUN'" in kflow("diff", status=2).stderr
 
 
 def test_a_log_may_hold_any_character(kflow):

@@ -171,3 +171,10 @@ def test_diff(kflow):
     assert re.search(r"Tokens +300 +400 +\+100", text)
     assert re.search(r"\n- +llm a .* -100\n", kflow("diff", "new", "old").stdout)
     assert shown(kflow, "diff", "old", "old")["same"]
+
+
+def test_a_terminal_gets_one_line_for_each_tool(kflow):
+    names = [tool["name"] for tool in shown(kflow, "tools")]
+    *lines, _, hint = on_terminal(kflow, "tools").splitlines()
+    assert [line.split()[0] for line in lines] == names and "kflow tools NAME" in hint
+    assert "Arguments:" in on_terminal(kflow, "tools", names[0])
