@@ -12,7 +12,7 @@ def test_the_tables_beside_the_paper(kflow, shared):
     found = kflow.run("analyze")["Figures"]["Analyzers"]
     shares = {row["Type"]: row["Share"] for row in found["bug-type"]["Types"]}
     shares |= {row["Category"]: row["Share"] for row in found["patch-evolution"]["Categories"]}
-    manual = (ROOT / "docs/analyze.md").read_text()
+    manual = (ROOT / "docs/figures.md").read_text()
     stated = re.findall(r"^\| `([\w-]+)` \| \d+ \| ([\d.]+) \|", manual, re.M)
     assert len(stated) == 22
     for name, share in stated:
