@@ -292,7 +292,7 @@ static bool serve(kf_host *host, kf_call *call, const kf_message *message, kf_me
 		.workspace = call->workspace,
 		.system = system,
 		.jobs = jobs > 0 ? jobs : kf_machine_cpus(),
-		.progress = { .label = label ? label : call->tool->name,
+		.progress = { .label = label ? label : "sandbox",
 			      .hear = call->observer.progress,
 			      .data = call->observer.data },
 		.execute = execute,
