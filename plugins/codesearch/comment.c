@@ -77,11 +77,8 @@ static json_t *run(kflow_call *call, const json_t *args)
 	g_auto(answer) found = { 0 };
 	unsigned position = 0;
 
-	if (!lookup_init(&asked, call, args) || !lookup_find(&asked) ||
-	    !answer_next(&found, &asked, &position))
+	if (!lookup_init(&asked, call, args) || !answer_first(&found, &asked, &position))
 		return NULL;
-	if (!found.file)
-		return lookup_fail(&asked);
 
 	const site *best = asked.sites->pdata[position - 1];
 	kf_c_kind kind = ((const kf_definition *)found.matches->pdata[0])->kind;

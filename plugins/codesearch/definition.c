@@ -24,6 +24,15 @@ bool answer_next(answer *self, const lookup *asked, unsigned *position)
 	return true;
 }
 
+bool answer_first(answer *self, lookup *asked, unsigned *position)
+{
+	if (!lookup_find(asked) || !answer_next(self, asked, position))
+		return false;
+	if (!self->file)
+		lookup_fail(asked);
+	return self->file;
+}
+
 void answer_clear(answer *self)
 {
 	g_clear_pointer(&self->file, source_free);
@@ -96,11 +105,8 @@ static json_t *run(kflow_call *call, const json_t *args)
 	g_auto(answer) found = { 0 };
 	unsigned position = 0;
 
-	if (!lookup_init(&asked, call, args) || !lookup_find(&asked) ||
-	    !answer_next(&found, &asked, &position))
+	if (!lookup_init(&asked, call, args) || !answer_first(&found, &asked, &position))
 		return NULL;
-	if (!found.file)
-		return lookup_fail(&asked);
 
 	const kf_definition *first = found.matches->pdata[0];
 	return json_pack("{s:o, s:o, s:s, s:o}", "SourceFile", json_of(found.file->path),
