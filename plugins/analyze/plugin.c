@@ -128,10 +128,9 @@ static json_t *analyze(kflow_call *call, const json_t *args)
 	    !kf_date_argument(call, args, "Before", &which.before))
 		return NULL;
 
-	g_autoptr(GError) error = NULL;
-	g_autoptr(kf_taxonomy) taxonomy = kf_taxonomy_load(kflow_data_folder(call), &error);
+	g_autoptr(kf_taxonomy) taxonomy = kf_taxonomy_open(call);
 	if (!taxonomy)
-		return kflow_bad_input(call, "%s", error->message);
+		return NULL;
 
 	g_autoptr(kf_memory) memory = kf_memory_open(call);
 	g_autoptr(study) all = memory ? study_load(call, memory, taxonomy, &which) : NULL;

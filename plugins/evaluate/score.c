@@ -171,10 +171,9 @@ static json_t *mark_all(marker *self, const json_t *attempts, const json_t *bug)
 
 static json_t *run(kflow_call *call, const json_t *args)
 {
-	g_autoptr(GError) error = NULL;
-	g_autoptr(kf_taxonomy) taxonomy = kf_taxonomy_load(kflow_data_folder(call), &error);
+	g_autoptr(kf_taxonomy) taxonomy = kf_taxonomy_open(call);
 	if (!taxonomy)
-		return kflow_bad_input(call, "%s", error->message);
+		return NULL;
 
 	const json_t *bug = json_object_get(args, "Case");
 	bool is_review = member_is(args, "Flow", "review");

@@ -92,13 +92,10 @@ static archive *read_archive(kf_memory *memory, kf_taxonomy *taxonomy)
 const archive *archive_get(kflow_call *call, kf_memory *memory)
 {
 	static archive *kept;
-	g_autoptr(GError) error = NULL;
-	g_autoptr(kf_taxonomy) taxonomy = kf_taxonomy_load(kflow_data_folder(call), &error);
+	g_autoptr(kf_taxonomy) taxonomy = kf_taxonomy_open(call);
 
-	if (!taxonomy) {
-		kflow_bad_input(call, "%s", error->message);
+	if (!taxonomy)
 		return NULL;
-	}
 	if (kept && kept->digest == kf_memory_digest(memory) &&
 	    g_str_equal(kept->taxonomy->fingerprint, taxonomy->fingerprint))
 		return kept;

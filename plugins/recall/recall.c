@@ -21,16 +21,6 @@ typedef struct {
 	bool explain;
 } request;
 
-static kf_taxonomy *load_taxonomy(kflow_call *call)
-{
-	g_autoptr(GError) error = NULL;
-	kf_taxonomy *taxonomy = kf_taxonomy_load(kflow_data_folder(call), &error);
-
-	if (!taxonomy)
-		kflow_bad_input(call, "%s", error->message);
-	return taxonomy;
-}
-
 static bool read_date(kflow_call *call, const char *given, gint64 *seconds)
 {
 	g_autofree char *text = g_strstrip(g_ascii_strup(given, -1));
@@ -176,7 +166,7 @@ json_t *recall_run(kflow_call *call, const json_t *args)
 		return NULL;
 
 	g_autoptr(kf_memory) memory = kf_memory_open(call);
-	g_autoptr(kf_taxonomy) taxonomy = memory ? load_taxonomy(call) : NULL;
+	g_autoptr(kf_taxonomy) taxonomy = memory ? kf_taxonomy_open(call) : NULL;
 
 	/* One snapshot, whatever an ingest does meanwhile. */
 	if (!taxonomy || !index_update(call, memory, taxonomy, &indexed) ||
@@ -202,7 +192,7 @@ json_t *recall_run(kflow_call *call, const json_t *args)
 json_t *memory_index_run(kflow_call *call, G_GNUC_UNUSED const json_t *args)
 {
 	g_autoptr(kf_memory) memory = kf_memory_open(call);
-	g_autoptr(kf_taxonomy) taxonomy = memory ? load_taxonomy(call) : NULL;
+	g_autoptr(kf_taxonomy) taxonomy = memory ? kf_taxonomy_open(call) : NULL;
 	unsigned indexed, embedded = 0;
 
 	if (!taxonomy || !index_update(call, memory, taxonomy, &indexed) ||

@@ -89,10 +89,9 @@ static json_t *prepare(kflow_call *call, const json_t *args)
 {
 	const char *bug = kflow_string(args, "Bug", "");
 	int version = (int)kflow_int(args, "Version", 0);
-	g_autoptr(GError) error = NULL;
-	g_autoptr(kf_taxonomy) taxonomy = kf_taxonomy_load(kflow_data_folder(call), &error);
+	g_autoptr(kf_taxonomy) taxonomy = kf_taxonomy_open(call);
 	if (!taxonomy)
-		return kflow_bad_input(call, "%s", error->message);
+		return NULL;
 
 	g_autoptr(kf_memory) memory = kf_memory_open(call);
 	if (!memory)

@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include <kflow/plugin.h>
+
 #include "lib/taxonomy/fix.h"
 #include "lib/taxonomy/rules.h"
 
@@ -17,6 +19,8 @@ typedef struct {
 
 /* A file in DATA_FOLDER/taxonomy replaces the shipped one of its name. The folder may be NULL. */
 kf_taxonomy *kf_taxonomy_load(const char *data_folder, GError **error);
+/* The same with the data folder of CALL, whose error a mistake in the rules becomes. */
+kf_taxonomy *kf_taxonomy_open(kflow_call *call);
 void kf_taxonomy_free(kf_taxonomy *taxonomy);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(kf_taxonomy, kf_taxonomy_free)
 
