@@ -62,7 +62,7 @@ static void add_part(GString *text, const part *whole, size_t share)
 	g_string_append_len(text, whole->text, cut - whole->text);
 	g_string_append_printf(text, "[Cut to fit: %zu more lines of %s are not shown.]\n",
 			       kf_count_lines(cut, whole->text + whole->size - cut),
-			       g_str_has_prefix(whole->text, FILE_START + 1) ? "this file's diff"
+			       g_str_has_prefix(whole->text, &FILE_START[1]) ? "this file's diff"
 									     : "the message");
 }
 
