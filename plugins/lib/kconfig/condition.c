@@ -10,7 +10,7 @@
 struct kf_pool {
 	GPtrArray *blocks;
 	char *unused;
-	size_t room, size;
+	size_t room, size, work;
 	GStringChunk *names; /* each option's once, so that demands compare by address */
 };
 
@@ -66,6 +66,11 @@ char *kf_pool_text(kf_pool *pool, const char *text, size_t length)
 size_t kf_pool_size(const kf_pool *pool)
 {
 	return pool->size;
+}
+
+size_t kf_pool_work(const kf_pool *pool)
+{
+	return pool->work;
 }
 
 static kf_term *copy_term(kf_pool *pool, const kf_term *term, unsigned extra)
@@ -158,6 +163,7 @@ static void add_term(draft *d, const kf_term *term)
 	unsigned kept = 0, gap;
 
 	for (unsigned i = 0; i < d->count;) {
+		d->pool->work += (size_t)term->count * d->terms[i]->count;
 		if (!count_gaps(term, d->terms[i], &gap))
 			return;
 

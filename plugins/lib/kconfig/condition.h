@@ -16,6 +16,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(kf_pool, kf_pool_free)
 void *kf_pool_alloc(kf_pool *pool, size_t size);
 char *kf_pool_text(kf_pool *pool, const char *text, size_t length);
 size_t kf_pool_size(const kf_pool *pool);
+/* About how many pairs of demands were compared so far. One kf_and() can take millions. */
+size_t kf_pool_work(const kf_pool *pool);
 
 /* Sets of an option's values. */
 enum {

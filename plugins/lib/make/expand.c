@@ -128,7 +128,7 @@ static kf_value glue(kf_make *m, kf_value left, kf_value right)
 	left = kf_value_cases(m, left);
 	right = kf_value_cases(m, right);
 	for (unsigned i = 0; i < left.count; i++)
-		for (unsigned j = 0; j < right.count; j++)
+		for (unsigned j = 0; j < right.count && !kf_make_is_spent(m); j++)
 			kf_value_add(m, &glued,
 				     kf_and(m->pool, left.parts[i].when, right.parts[j].when),
 				     kf_make_join(m, left.parts[i].text, "", right.parts[j].text));

@@ -107,7 +107,7 @@ static kf_value map_words(kf_make *m, word_function *apply, kf_value firsts, kf_
 
 	firsts = kf_value_cases(m, firsts);
 	seconds = kf_value_cases(m, seconds);
-	for (unsigned i = 0; i < firsts.count * seconds.count; i++) {
+	for (unsigned i = 0; i < firsts.count * seconds.count && !kf_make_is_spent(m); i++) {
 		const kf_part *first = &firsts.parts[i / seconds.count];
 		const kf_part *second = &seconds.parts[i % seconds.count];
 		const kf_condition *when = kf_and(m->pool, first->when, second->when);

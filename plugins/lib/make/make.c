@@ -5,6 +5,7 @@
 #include "lib/tree/path.h"
 
 #define MOST_MEMORY ((size_t)64 << 20)
+#define MOST_WORK 20000000 /* about ten times that of arch/riscv/Makefile, the costliest */
 #define DEEPEST_INCLUDE 20
 
 typedef struct {
@@ -28,6 +29,7 @@ kf_make *kf_make_new(const kf_make_setting *setting)
 	m->setting = *setting;
 	m->pool = setting->pool;
 	m->pool_limit = kf_pool_size(m->pool) + MOST_MEMORY;
+	m->work_limit = kf_pool_work(m->pool) + MOST_WORK;
 	m->variables = g_hash_table_new(g_str_hash, g_str_equal);
 	m->rules = g_array_new(FALSE, FALSE, sizeof(kf_make_rule));
 	return m;
@@ -50,6 +52,8 @@ void kf_make_inherit(kf_make *make, kf_make *parent)
 {
 	g_autoptr(GList) names = g_hash_table_get_keys(parent->variables);
 
+	/* The pool is shared, and the work of other folders must not count against the parent. */
+	parent->work_limit = kf_pool_work(parent->pool) + MOST_WORK;
 	for (GList *name = names; name; name = name->next)
 		if (kf_make_variable(parent, name->data)->is_exported)
 			*kf_make_variable(make, name->data) =
@@ -187,7 +191,7 @@ static void read_assignment(reader *r, const char *line, const char *equals, boo
 	const char *text = kind == '!' ? KF_MAKE_UNKNOWN : equals + 1 + strspn(equals + 1, BLANKS);
 	kf_value names = kf_make_expand(m, line, kf_make_find(line, equals, ":+?!"));
 
-	for (unsigned i = 0; i < names.count; i++) {
+	for (unsigned i = 0; i < names.count && !kf_make_is_spent(m); i++) {
 		const kf_condition *when = kf_and(m->pool, r->when, names.parts[i].when);
 		const char *name = names.parts[i].text;
 

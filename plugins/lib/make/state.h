@@ -17,7 +17,7 @@ struct kf_make {
 	kf_pool *pool;
 	GHashTable *variables;
 	GArray *rules;
-	size_t pool_limit;
+	size_t pool_limit, work_limit;
 	unsigned depth, steps;
 	bool is_partial;
 };

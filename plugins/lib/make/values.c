@@ -7,7 +7,8 @@
 
 bool kf_make_is_spent(kf_make *m)
 {
-	bool is_spent = m->steps++ > MOST_STEPS || kf_pool_size(m->pool) > m->pool_limit;
+	bool is_spent = m->steps++ > MOST_STEPS || kf_pool_size(m->pool) > m->pool_limit ||
+			kf_pool_work(m->pool) > m->work_limit;
 
 	m->is_partial |= is_spent;
 	return is_spent;
@@ -101,7 +102,7 @@ kf_value kf_value_cases(kf_make *m, kf_value value)
 		const kf_condition *absent = kf_not(m->pool, part->when);
 		kf_value next = { 0 };
 
-		for (unsigned i = 0; i < cases.count; i++) {
+		for (unsigned i = 0; i < cases.count && !kf_make_is_spent(m); i++) {
 			const kf_part *before = &cases.parts[i];
 
 			add_case(m, &next, kf_and(m->pool, before->when, part->when),

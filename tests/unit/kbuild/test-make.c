@@ -17,14 +17,13 @@ static const char *read_makefile(G_GNUC_UNUSED const char *path, G_GNUC_UNUSED k
 	return text;
 }
 
-static char *list_objects(const char *makefile)
+static char *list_objects(const char *makefile, kf_pool *pool)
 {
 	static const kf_arch target = { .name = "amd64", .folder = "x86" };
 	kf_kconfig_tree tree = { .read = read_kconfig,
 				 .data = "config A\ntristate\nconfig N\nint" };
 	g_autoptr(GBytes) image = kf_options_parse(&tree, &target);
 	g_autoptr(kf_options) options = kf_options_new(image, &target);
-	g_autoptr(kf_pool) pool = kf_pool_new();
 	g_autoptr(kf_make) make =
 		kf_make_new(&(kf_make_setting){ pool, options, read_makefile, (char *)makefile });
 	GString *list = g_string_new(NULL);
@@ -56,10 +55,25 @@ static void test_objects(void)
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-		g_autofree char *found = list_objects(cases[i][0]);
+		g_autoptr(kf_pool) pool = kf_pool_new();
+		g_autofree char *found = list_objects(cases[i][0], pool);
 
 		g_assert_cmpstr(found, ==, cases[i][1]);
 	}
+}
+
+/* Words that are glued from many options have long conditions, which cost much to combine. */
+static void test_work_is_bounded(void)
+{
+	g_autoptr(GString) makefile = g_string_new("obj-y += ");
+	g_autoptr(kf_pool) pool = kf_pool_new();
+
+	for (int i = 0; i < 30; i++)
+		g_string_append_printf(makefile, "$($(CONFIG_A%d)$(CONFIG_A%d)X)", i, i + 1);
+
+	g_autofree char *found = list_objects(makefile->str, pool);
+	g_assert_true(g_str_has_suffix(found, "?"));
+	g_assert_cmpuint(kf_pool_work(pool), <, 50000000);
 }
 
 static bool allows(unsigned values, unsigned option, unsigned config)
@@ -115,6 +129,7 @@ int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
 	g_test_add_func("/make/objects", test_objects);
+	g_test_add_func("/make/work", test_work_is_bounded);
 	g_test_add_func("/make/conditions", test_conditions_agree_with_truth_tables);
 	return g_test_run();
 }
