@@ -22,6 +22,17 @@ SCHEMA = {
 }
 
 
+def crash():
+    names = ("_RNvXC4demoNtB2_4ItemNtB2_4Show4show", "_RINvC4demo3getRShE", "_RNCNvCs1a_4demo3run0")
+    reports = [
+        f"WARNING: CPU: 0 PID: 1 at a.rs:1 {name}+0x1/0x9\nRIP: 0010:{name}+0x1/0x9\n"
+        f"Call Trace:\n {name}+0x1/0x9 a.rs:1\n do_syscall_64+0x1/0x9\n"
+        for name in names
+    ]
+    mail = "From: a@x\nSubject: s\nContent-Type: multipart/mixed; boundary=b\n\n--b\n"
+    return [*reports, f"{mail}Content-Transfer-Encoding: quoted-printable\n\n{reports[0]}--b--\n"]
+
+
 def definition_table():
     return [bytes([at]) + b"\xff" * size for at in range(0, 256, 4) for size in (1, 4)]
 
@@ -38,11 +49,35 @@ def grepper():
     return [f"{each}\n{CODE}{end}" for each in expressions for end in ("", attributes, "é\0")]
 
 
+def import_():
+    row = "{0}/{0} 2026/09/19 00:34 {1} a\n1m2s {2}:\n{{}}\nTokens:\ninput: 5\noutput: 3\n".format
+    return [row(0, "flow", "Results") + row(1, "llm", "Reply") + "LLM Calls Summary\n"]
+
+
 def index():
     blob = struct.pack("<20sIQ", b"", 8, 3)
     trigrams = b"".join(struct.pack("<III", key, 0, 1) for key in (0x616263, 0x626364, 1 << 24))
     listing = struct.pack("<III20sIIHH", 1, 1, 4, b"", 0, 0, 0, 0o100644)
     return [struct.pack("<II", 1, 3) + blob + bytes(4) + trigrams + bytes(8), listing + bytes(48)]
+
+
+def kbuild():
+    kconfig = (
+        'config A\n\ttristate "a"\n\tdepends on (B || C=m) && N > 2\n\tselect D if !E\n'
+        'config D\n\tbool\nconfig C\n\ttristate "c"\n\timply D\nconfig N\n\tint "n"\n\tdefault 4\n'
+        'menu "m"\n\tvisible if C\nchoice\n\tprompt "p"\n\tdefault E\n'
+        'config B\n\tbool "b"\nconfig E\n\tbool "e"\nendchoice\nendmenu\n'
+    )
+    calls = (
+        "addsuffix .o,a",
+        "filter %.o,a.o b",
+        "filter-out a,a b",
+        "notdir a/b",
+        "or $(x),a",
+        "and $(CONFIG_B),a",
+    )
+    guard = "#if IS_ENABLED(CONFIG_A) && !defined(CONFIG_E)\n\nint a;\n#endif\n"
+    return [f"{guard}obj-$(CONFIG_A) += $({call})\n{kconfig}" for call in calls]
 
 
 def mcp_lines():
@@ -80,6 +115,8 @@ def patch():
         "--- a/d/f\n+++ b/d/f\n@@ -1,2 +1 @@\n a\r\n-b\r\n",
         "diff --git a/f b/g\nold mode 100644\nnew mode 100755\nrename from f\nrename to g\n",
         "diff --git a/n b/n\nnew file mode 100644\n--- /dev/null\n+++ b/n\n@@ -0,0 +1 @@\n+n\n",
+        f"diff --git a/b b/b\nnew file mode 100644\nindex {'0' * 40}..{ID}\nGIT binary patch\n"
+        "literal 2\nJcmZQz1ONa700IC2\n\nliteral 0\nHcmV?d00001\n\n",
     )
     mail = f"From {ID} Mon Sep 17 00:00:00 2001\nFrom: A <a@example.org>\nSubject: [PATCH] x\n\n"
     return [*diffs, *(f"{mail}Why.\n---\n{diff}" for diff in diffs)]

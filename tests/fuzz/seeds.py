@@ -4,6 +4,7 @@ Writes each target's first inputs to OUT/TARGET/seeds, and its dictionary to OUT
 """
 
 import hashlib
+import keyword
 import os
 import random
 import subprocess
@@ -27,7 +28,7 @@ SOURCES = {
     "c-definitions": C_CODE,
     "c-source": C_CODE,
     "console": "tests/unit/crash/test-match.c ../shared/data/guilty-file/*",
-    "crash": f"{CRASHES} tests/unit/crash/*.c ../shared/data/console-logs/*",
+    "crash": f"{CRASHES} {MAILS} tests/unit/crash/*.c ../shared/data/console-logs/*",
     "diagnostics": "tests/unit/build/test-diagnostics.c",
     "dotconfig": "tests/unit/build/test-dotconfig.c tests/support/kasan.config",
     "email": f"{MAILS} {PATCHES}",
@@ -66,7 +67,8 @@ def harvested(pattern):
 def seeds_of(target):
     for pattern in SOURCES.get(target, "").split():
         yield from harvested(pattern)
-    for sample in getattr(samples, target.replace("-", "_"), list)():
+    name = target.replace("-", "_") + "_" * keyword.iskeyword(target)
+    for sample in getattr(samples, name, list)():
         yield sample if isinstance(sample, bytes) else sample.encode()
 
 

@@ -26,6 +26,7 @@ static void study(kf_options *options, const kf_condition *when)
 		g_free(kf_options_explain(options, when));
 	else
 		kf_plan_add(plan, when);
+	g_ptr_array_unref(kf_plan_options(plan, KF_BUILT_IN));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
