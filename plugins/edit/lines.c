@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define BOM "\uFEFF"
 #define MOST_SHOWN 60
 #define WIDEST_SHOWN 200
 #define NUMBER_WIDTH 4 /* of read-file's line numbers */
@@ -34,11 +35,24 @@ size_t line_indent(const line *l)
 	return length;
 }
 
+size_t line_bom_length(const line *l)
+{
+	return l->length >= strlen(BOM) && memcmp(l->text, BOM, strlen(BOM)) == 0 ? strlen(BOM) : 0;
+}
+
+bool line_is_blank(const line *l)
+{
+	size_t mark = line_bom_length(l);
+	line rest = { l->text + mark, l->length - mark, l->ending };
+
+	return line_indent(&rest) == rest.length;
+}
+
 /* Appends what counts of a line in a comparison. */
 static void append_key(GString *keys, const line *l, match_mode mode)
 {
 	g_autofree char *valid = g_utf8_make_valid(l->text, l->length);
-	const char *text = g_str_has_prefix(valid, "\uFEFF") ? valid + 3 : valid;
+	const char *text = valid + line_bom_length(l);
 
 	for (const char *c = text; *c; c++)
 		if (mode == MATCH_EXACTLY || !g_ascii_isspace(*c))

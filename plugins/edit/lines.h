@@ -28,11 +28,10 @@ static inline line *line_at(const GArray *lines, unsigned index)
 }
 
 size_t line_indent(const line *l);
-
-static inline bool line_is_blank(const line *l)
-{
-	return line_indent(l) == l->length;
-}
+/* Of the byte order mark that L starts with, or 0. */
+size_t line_bom_length(const line *l);
+/* A byte order mark does not count, as in a match. */
+bool line_is_blank(const line *l);
 
 /*
  * The first MOST line_ranges of FILE that match WANTED. A loose match ignores all white space and

@@ -6,8 +6,6 @@
 
 #include "lines.h"
 
-#define BOM "\uFEFF"
-
 typedef struct {
 	GHashTable *originals; /* a line as the caller typed it, to a queue of the file's lines */
 	GHashTable *indents;   /* the caller's indentation, to the file's */
@@ -87,11 +85,6 @@ static void append_reindented(GString *out, const spelling *s, const line *l)
 	g_string_append_len(out, l->text + length, l->length - length);
 }
 
-static size_t bom_length(const line *l)
-{
-	return l->length >= strlen(BOM) && memcmp(l->text, BOM, strlen(BOM)) == 0 ? strlen(BOM) : 0;
-}
-
 static void append_new_line(GString *out, const spelling *s, line l, const char *ending)
 {
 	g_autofree char *text = g_strndup(l.text, l.length);
@@ -102,7 +95,7 @@ static void append_new_line(GString *out, const spelling *s, line l, const char 
 		l = *original;
 
 	/* The file keeps its byte order mark at its start, wherever this line goes. */
-	size_t mark = bom_length(&l);
+	size_t mark = line_bom_length(&l);
 
 	l.text += mark;
 	l.length -= mark;
@@ -125,7 +118,7 @@ GString *lines_replace(const GArray *file, line_range place, const GArray *curre
 	const char *ending = (first->ending ? first : top)->ending == 2 ? "\r\n" : "\n";
 	const char *rest = last->text + last->length + last->ending;
 	GString *out = g_string_new_len(
-		top->text, first == top ? bom_length(top) : (size_t)(first->text - top->text));
+		top->text, first == top ? line_bom_length(top) : (size_t)(first->text - top->text));
 	g_auto(spelling) s = { 0 };
 
 	learn_spelling(&s, file, place, current, replacement);
