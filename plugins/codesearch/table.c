@@ -82,12 +82,13 @@ static uint32_t checksum_of_entry(const table *self, unsigned number)
 		       (const Bytef *)path, strlen(path));
 }
 
+/* It takes in the count, or the checksum of an empty bucket would be a mere small number. */
 static uint32_t checksum_of_bucket(const table *self, unsigned number)
 {
 	const struct bucket *bucket = &self->buckets[number];
 
-	return crc32_z(number + 1, (const Bytef *)(self->marks + bucket->start),
-		       bucket->count * sizeof(mark));
+	return crc32_z(crc32_z(number + 1, (const Bytef *)&bucket->count, sizeof(bucket->count)),
+		       (const Bytef *)(self->marks + bucket->start), bucket->count * sizeof(mark));
 }
 
 unsigned table_seek(const table *self, const char *path)

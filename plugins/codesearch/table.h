@@ -8,7 +8,7 @@
 #include "marks.h"
 
 /* Raise it when the format changes, or what the parser finds. */
-#define TABLE_VERSION "1"
+#define TABLE_VERSION "2"
 
 /* A source file or a folder. They are in git's order, and a folder's path ends in a slash. */
 typedef struct {

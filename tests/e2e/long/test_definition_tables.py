@@ -40,7 +40,7 @@ def test_runs_side_by_side_make_one_table_and_clear_what_a_killed_one_left(kflow
     repo.commit(functions_in("a", 310))
     folder = kflow.home / "cache" / "shared" / "definitions"
     folder.mkdir(parents=True)
-    (folder / "1.v1.PARTLY").write_text("kflow names 1")
+    (folder / "1.v2.PARTLY").write_text("kflow names 2")
     runs = [kflow.start("tool", TOOL, "--src", repo, '{"Name": "a_8"}') for _ in range(6)]
     assert {json.loads(run.communicate()[0])["SourceFile"] for run in runs} == {"a/1/8.c"}
-    assert [table.suffix for table in tables(kflow)] == [".v1"]
+    assert [table.suffix for table in tables(kflow)] == [".v2"]
