@@ -244,7 +244,11 @@ def reply():
 
 
 def console():
-    """Frames in the target itself, which stands for the kernel."""
+    """Pairs of like crashes, and frames in the target itself, which stands for the kernel."""
+    report = Path(__file__).parents[2].joinpath("docs/demo/repair/report.txt").read_text()
+    for old, new in (("_peek", "_poke"), ("Read", "Write"), ("use-after-free", "out-of-bounds")):
+        yield report + report.replace(old, new)
+
     listing = subprocess.check_output(["nm", "--print-size", "fuzz-console"], text=True)
     for _, size, _, name in (line.split() for line in listing.splitlines() if " kf_c" in line):
         frame = f"{name}+0x20/{int(size, 16):#x}"
