@@ -114,8 +114,11 @@ static inline bool kf_span_number(kf_span *text, unsigned *number)
 
 	for (*number = 0; digits < text->size && g_ascii_isdigit(text->at[digits]); digits++)
 		*number = *number * 10 + (text->at[digits] - '0');
+	/* A pattern's group that did not match is at NULL, to which not even 0 may be added. */
+	if (!digits)
+		return false;
 	*text = kf_span_from(*text, digits);
-	return digits > 0 && digits <= 9;
+	return digits <= 9;
 }
 
 /* Takes the hexadecimal digits off the front, and returns them. */

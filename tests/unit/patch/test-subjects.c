@@ -40,9 +40,20 @@ static void test_tags(void)
 	}
 }
 
+/* Clang's UBSan also checks that nothing is added to the NULL. */
+static void test_absent_number(void)
+{
+	kf_span absent = { 0 };
+	unsigned number = 1;
+
+	g_assert_false(kf_span_number(&absent, &number));
+	g_assert_cmpuint(number, ==, 0);
+}
+
 int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
 	g_test_add_func("/patch/subjects/tags", test_tags);
+	g_test_add_func("/patch/subjects/absent-number", test_absent_number);
 	return g_test_run();
 }
