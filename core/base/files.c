@@ -8,15 +8,21 @@
 char *kf_home_path(kf_home home, const char *name)
 {
 	static const struct {
-		const char *name;
+		const char *name, *variable;
 		const char *(*xdg_folder)(void);
 	} homes[] = {
-		[KF_HOME_CONFIG] = { "config", g_get_user_config_dir },
-		[KF_HOME_DATA] = { "data", g_get_user_data_dir },
-		[KF_HOME_CACHE] = { "cache", g_get_user_cache_dir },
+		[KF_HOME_CONFIG] = { "config", "KFLOW_CONFIG", g_get_user_config_dir },
+		[KF_HOME_DATA] = { "data", "KFLOW_DATA", g_get_user_data_dir },
+		[KF_HOME_CACHE] = { "cache", "KFLOW_CACHE", g_get_user_cache_dir },
 	};
+	const char *own = g_getenv(homes[home].variable);
 	const char *single = g_getenv("KFLOW_HOME");
 
+	if (own && *own) {
+		g_autofree char *folder = g_canonicalize_filename(own, NULL);
+
+		return g_build_filename(folder, name, NULL);
+	}
 	if (!single || !*single)
 		return g_build_filename(homes[home].xdg_folder(), "kflow", name, NULL);
 

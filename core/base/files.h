@@ -9,7 +9,7 @@ typedef enum {
 	KF_HOME_CACHE,  /* what can */
 } kf_home;
 
-/* NAME in kflow's XDG folder of that kind, or under $KFLOW_HOME. Creates nothing. */
+/* NAME in kflow's XDG folder of that kind, or where a KFLOW_* variable puts it. Creates nothing. */
 char *kf_home_path(kf_home home, const char *name);
 /* The same for a folder, which is created, for the user alone, if it is missing. */
 char *kf_home_folder(kf_home home, const char *name, GError **error);

@@ -2,6 +2,7 @@
 
 #include <signal.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -101,4 +102,33 @@ char *kf_process_describe_status(int status)
 	const char *name = sigabbrev_np(WTERMSIG(status));
 	return name ? g_strdup_printf("was killed by SIG%s", name)
 		    : g_strdup_printf("was killed by signal %d", WTERMSIG(status));
+}
+
+static char *text_in(int fd)
+{
+	g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(fd, FALSE, NULL);
+	const char *text = file ? g_mapped_file_get_contents(file) : NULL;
+
+	return text ? g_strndup(text, g_mapped_file_get_length(file)) : g_strdup("");
+}
+
+char *kf_process_output(const char *const *argv, GError **error)
+{
+	kf_autoclose int out = memfd_create("stdout", MFD_CLOEXEC);
+	kf_autoclose int err = memfd_create("stderr", MFD_CLOEXEC);
+	const int fds[] = { -1, out, err };
+	const kf_process_options options = { argv, (const char *const *)environ, ".", fds,
+					     G_N_ELEMENTS(fds) };
+	g_autoptr(kf_process) process = kf_process_start(&options, error);
+	int status;
+
+	if (!process || !kf_process_wait(process, KF_NEVER, &status, error))
+		return NULL;
+	if (status == 0)
+		return text_in(out);
+
+	g_autofree char *end = kf_process_describe_status(status);
+	g_autofree char *complaint = text_in(err);
+	kf_fail(error, KF_ERROR_FAILED, "%s %s: %s", argv[0], end, g_strstrip(complaint));
+	return NULL;
 }

@@ -1,4 +1,4 @@
-/* Child processes that never outlive kflow and never see its environment. */
+/* Child processes that never outlive kflow, and see its environment only if they are given it. */
 #pragma once
 
 #include "base/task.h"
@@ -27,3 +27,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(kf_process, kf_process_free)
 
 /* "exited with status 2", "was killed by SIGSEGV". */
 char *kf_process_describe_status(int status);
+
+/*
+ * Runs a program of the user's own, in kflow's environment and folder, and returns its standard
+ * output. If it fails, the error has its standard error.
+ */
+char *kf_process_output(const char *const *argv, GError **error);

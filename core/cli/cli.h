@@ -42,6 +42,8 @@ typedef struct {
 } kf_cli_site;
 
 void kf_cli_site_add_options(kf_cli_site *site, GOptionContext *options);
+/* Only --src, --rev and --patch. */
+void kf_cli_site_add_change_options(kf_cli_site *site, GOptionContext *options);
 /* Only the sandbox's, for a run that has its workspace already. */
 void kf_cli_site_add_sandbox_options(kf_cli_site *site, GOptionContext *options);
 kf_workspace *kf_cli_site_workspace(const kf_cli_site *site, GError **error);

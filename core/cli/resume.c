@@ -3,18 +3,6 @@
 
 static const kf_command command;
 
-/* A role that had no model stays without, or the flow would leave the way that it has come. */
-static void narrow_default_model(json_t *models, const json_t *earlier)
-{
-	g_autoptr(json_t) spec = json_incref(json_object_get(models, "default"));
-	const json_t *served = json_object_get(json_object_get(earlier, "setup"), "models");
-
-	json_object_del(models, "default");
-	kf_json_each_member(role, served)
-		if (spec && !json_object_get(models, kf_json_key(role)))
-			json_object_set(models, kf_json_key(role), spec);
-}
-
 static kf_exit resume_run(char ***argv)
 {
 	g_auto(kf_launch) launch = { 0 };
@@ -34,7 +22,6 @@ static kf_exit resume_run(char ***argv)
 	g_autoptr(json_t) earlier = kf_runs_find(launch.engine.store, (*argv)[0], &error);
 	if (!earlier)
 		return kf_cli_fail(error);
-	narrow_default_model(launch.options.models, earlier);
 
 	g_autoptr(kf_run) run = kf_run_resume(&launch.engine, earlier, &launch.options, &error);
 	if (!run || !kf_launch_check_outputs(&launch, kf_run_flow(run), &error))

@@ -28,9 +28,9 @@ static bool choose_named(kf_store *store, char **names, json_t *doomed, GError *
 static bool choose_old(kf_store *store, const kf_runs_filter *filter, const char *age,
 		       json_t *doomed, GError **error)
 {
-	gint64 limit;
+	gint64 limit = G_MAXINT64;
 
-	if (!kf_moment_parse(age, false, &limit, error))
+	if (age && !kf_moment_parse(age, false, &limit, error))
 		return false;
 
 	g_autoptr(json_t) runs = kf_runs_search(store, filter, error);
@@ -49,12 +49,12 @@ static bool choose_old(kf_store *store, const kf_runs_filter *filter, const char
 static bool choose(kf_store *store, char **names, const kf_runs_filter *filter, const char *age,
 		   json_t *doomed, GError **error)
 {
-	if (age && !*names)
+	if ((age || (filter->batch && *filter->batch)) && !*names)
 		return choose_old(store, filter, age, doomed, error);
-	if (*names && !age && !filter->flow && !filter->status)
+	if (*names && !age && !filter->batch && !filter->flow && !filter->status)
 		return choose_named(store, names, doomed, error);
 	return kf_fail(error, KF_ERROR_INPUT,
-		       "either name the runs, or choose them with --older-than, as in "
+		       "either name the runs, or choose them with --batch or --older-than, as in "
 		       "'kflow rm --older-than 30d'");
 }
 
@@ -90,11 +90,12 @@ static void report(const json_t *doomed, gint64 freed, bool is_dry, bool as_json
 
 static kf_exit remove_runs(char ***argv)
 {
-	g_autofree char *age = NULL, *flow = NULL, *status = NULL;
+	g_autofree char *age = NULL, *batch = NULL, *flow = NULL, *status = NULL;
 	gboolean is_dry = false, as_json = false;
 	const GOptionEntry entries[] = {
 		{ "older-than", 0, 0, G_OPTION_ARG_STRING, &age,
 		  "All that ended before an age (30d) or a date (2026-03-01)", "WHEN" },
+		{ "batch", 0, 0, G_OPTION_ARG_STRING, &batch, "All of this batch", "ID" },
 		{ "flow", 0, 0, G_OPTION_ARG_STRING, &flow, "Of those, only this flow's", "NAME" },
 		{ "status", 0, 0, G_OPTION_ARG_STRING, &status, "Of those, only with this status",
 		  "STATUS" },
@@ -109,8 +110,9 @@ static kf_exit remove_runs(char ***argv)
 
 	if (!kf_cli_parse(options, argv, 0, G_MAXUINT, &error) ||
 	    !(store = kf_store_open(&error)) ||
-	    !choose(store, *argv, &(kf_runs_filter){ .flow = flow, .status = status }, age, doomed,
-		    &error))
+	    !choose(store, *argv,
+		    &(kf_runs_filter){ .flow = flow, .batch = batch, .status = status }, age,
+		    doomed, &error))
 		return kf_cli_fail(error);
 
 	gint64 size = kf_store_size(store);
@@ -124,7 +126,7 @@ static kf_exit remove_runs(char ***argv)
 static const kf_command command = {
 	.name = "rm",
 	.operands = "[RUN...]",
-	.summary = "Delete runs, by id or by age",
+	.summary = "Delete runs, by id, batch or age",
 	.run = remove_runs,
 };
 KF_COMMAND(command);

@@ -153,12 +153,14 @@ static bool print_runs(kf_runs_filter *filter, bool as_json, GError **error)
 
 static kf_exit list_runs(char ***argv)
 {
-	g_autofree char *flow = NULL, *status = NULL, *since = NULL, *until = NULL, *search = NULL;
+	g_autofree char *flow = NULL, *batch = NULL, *status = NULL, *since = NULL, *until = NULL,
+			*search = NULL;
 	g_auto(GStrv) outputs = NULL, words = NULL;
 	gboolean as_json = false;
 	int limit = -1, matches = DEFAULT_MATCHES;
 	const GOptionEntry entries[] = {
 		{ "flow", 0, 0, G_OPTION_ARG_STRING, &flow, "Only runs of this flow", "NAME" },
+		{ "batch", 0, 0, G_OPTION_ARG_STRING, &batch, "Only runs of this batch", "ID" },
 		{ "status", 0, 0, G_OPTION_ARG_STRING, &status,
 		  "running, finished, failed, paused or interrupted", "STATUS" },
 		{ "since", 0, 0, G_OPTION_ARG_STRING, &since,
@@ -186,6 +188,7 @@ static kf_exit list_runs(char ***argv)
 	g_autofree char *text = g_strjoin(" ", search ?: "", joined, NULL);
 	kf_runs_filter filter = {
 		.flow = flow,
+		.batch = batch,
 		.status = status,
 		.since = since,
 		.until = until,

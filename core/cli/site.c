@@ -14,7 +14,7 @@ void kf_cli_site_add_sandbox_options(kf_cli_site *site, GOptionContext *options)
 	g_option_context_add_main_entries(options, entries, NULL);
 }
 
-void kf_cli_site_add_options(kf_cli_site *site, GOptionContext *options)
+void kf_cli_site_add_change_options(kf_cli_site *site, GOptionContext *options)
 {
 	const GOptionEntry entries[] = {
 		{ "src", 0, 0, G_OPTION_ARG_FILENAME, &site->src,
@@ -25,11 +25,21 @@ void kf_cli_site_add_options(kf_cli_site *site, GOptionContext *options)
 		{ "patch", 0, 0, G_OPTION_ARG_FILENAME, &site->patch,
 		  "Study a diff, mail, mbox, folder, URL or Message-ID; - is standard input",
 		  "FILE" },
+		G_OPTION_ENTRY_NULL,
+	};
+
+	g_option_context_add_main_entries(options, entries, NULL);
+}
+
+void kf_cli_site_add_options(kf_cli_site *site, GOptionContext *options)
+{
+	const GOptionEntry entries[] = {
 		{ "worktree", 0, 0, G_OPTION_ARG_NONE, &site->worktree,
 		  "Study what is not yet committed", NULL },
 		G_OPTION_ENTRY_NULL,
 	};
 
+	kf_cli_site_add_change_options(site, options);
 	g_option_context_add_main_entries(options, entries, NULL);
 	kf_cli_site_add_sandbox_options(site, options);
 }

@@ -1,4 +1,6 @@
 /* What a run may spend and has spent, over all attempts at it. */
+#include "engine/budget.h"
+
 #include "base/duration.h"
 #include "engine/scope.h"
 
@@ -95,8 +97,12 @@ bool kf_run_is_over_budget(const kf_run *run)
 bool kf_budget_keep_time(kf_run *run, bool (*function)(void *data, GError **error), void *data,
 			 GError **error)
 {
-	double seconds = limit(run, "seconds");
-	double left = seconds_left(run);
+	return kf_budget_within(limit(run, "seconds"), seconds_left(run), function, data, error);
+}
+
+bool kf_budget_within(double seconds, double left, bool (*function)(void *data, GError **error),
+		      void *data, GError **error)
+{
 	gint64 deadline = kf_deadline_in(left);
 	g_autoptr(GError) failure = NULL;
 

@@ -191,6 +191,18 @@ kf_roles *kf_roles_new(const kf_flow *flow, const json_t *chosen, const json_t *
 	return g_steal_pointer(&roles);
 }
 
+json_t *kf_roles_narrow(const json_t *chosen, const json_t *earlier)
+{
+	json_t *narrowed = json_copy((json_t *)chosen) ?: json_object();
+	json_t *spec = json_object_get(chosen, EVERY_ROLE);
+
+	json_object_del(narrowed, EVERY_ROLE);
+	kf_json_each_member(role, json_object_get(earlier, "models"))
+		if (spec && !json_object_get(narrowed, kf_json_key(role)))
+			json_object_set(narrowed, kf_json_key(role), spec);
+	return narrowed;
+}
+
 void kf_roles_free(kf_roles *roles)
 {
 	g_hash_table_unref(roles->by_name);

@@ -25,6 +25,11 @@ typedef struct kf_roles kf_roles;
  */
 kf_roles *kf_roles_new(const kf_flow *flow, const json_t *chosen, const json_t *earlier,
 		       kf_config *config, kf_store *store, GError **error);
+/*
+ * CHOSEN for a run that goes on with the setup EARLIER. A role that had no model stays without, or
+ * the flow would leave the way that it has come.
+ */
+json_t *kf_roles_narrow(const json_t *chosen, const json_t *earlier);
 void kf_roles_free(kf_roles *roles);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(kf_roles, kf_roles_free)
 

@@ -298,8 +298,14 @@ kf_run *kf_run_resume(const kf_engine *engine, const json_t *earlier, const kf_r
 	g_autoptr(json_t) latest = kf_runs_find(engine->store, id, error);
 	g_autoptr(json_t) sources = latest ? stored_sources(engine, latest, error) : NULL;
 	run->flow = sources ? kf_flow_reload(sources, engine->tools, error) : NULL;
-	if (!run->flow || !inherit(run, latest, options, error))
+
+	g_autoptr(json_t) models = kf_roles_narrow(options->models, setup_of(latest));
+	kf_run_options narrowed = *options;
+
+	narrowed.models = models;
+	if (!run->flow || !inherit(run, latest, &narrowed, error))
 		return NULL;
+	run->names_change = kf_workspace_has_untried_change(run->workspace);
 
 	json_object_update_missing(run->row, latest);
 	json_object_set_new(run->row, "workspace", saved_workspace(latest, options->site.src));

@@ -6,6 +6,7 @@
 #include "exchange/bundle.h"
 #include "exchange/foreign.h"
 #include "trajectory/aflow.h"
+#include "trajectory/removal.h"
 #include "trajectory/runs.h"
 #include "trajectory/spans.h"
 
@@ -97,11 +98,13 @@ static json_t *add_run(kf_store *store, const json_t *run, const char *id, GErro
 	return added ?: kf_runs_add(store, id, flow, error);
 }
 
-char *kf_import_store(kf_store *store, json_t *bundle, const char *id, bool trusted, GError **error)
+/* Commits TRANSACTION. */
+static char *store_run(kf_transaction *transaction, json_t *bundle, const char *id, bool trusted,
+		       GError **error)
 {
+	kf_store *store = transaction;
 	g_autoptr(json_t) run = kf_fields_pick(kf_run_fields, json_object_get(bundle, "run"));
-	g_autoptr(kf_transaction) transaction = kf_transaction_begin(store, error);
-	g_autoptr(json_t) added = transaction ? add_run(store, run, id, error) : NULL;
+	g_autoptr(json_t) added = add_run(store, run, id, error);
 	json_t *number = json_object_get(added, "number");
 
 	if (!added)
@@ -121,4 +124,36 @@ char *kf_import_store(kf_store *store, json_t *bundle, const char *id, bool trus
 
 	kf_store_unlock_run(store, json_integer_value(number));
 	return stored ? g_strdup(kf_json_string(added, "id")) : NULL;
+}
+
+char *kf_import_store(kf_store *store, json_t *bundle, const char *id, bool trusted, GError **error)
+{
+	g_autoptr(kf_transaction) transaction = kf_transaction_begin(store, error);
+
+	return transaction ? store_run(transaction, bundle, id, trusted, error) : NULL;
+}
+
+static bool make_way(kf_store *store, const json_t *earlier, GError **error)
+{
+	if (json_is_null(earlier))
+		return true;
+	if (kf_store_run_is_locked(store, kf_json_int(earlier, "number")))
+		return kf_fail(error, KF_ERROR_FAILED, "run %s is running here too; stop it first",
+			       kf_json_string(earlier, "id"));
+	return kf_runs_remove(store, kf_json_int(earlier, "number"), error);
+}
+
+json_t *kf_import_update(kf_store *store, json_t *bundle, GError **error)
+{
+	const char *id = kf_json_string(json_object_get(bundle, "run"), "id");
+	g_autoptr(kf_transaction) transaction = kf_transaction_begin(store, error);
+	g_autoptr(json_t) earlier = transaction ? kf_runs_get(store, id, error) : NULL;
+
+	if (!earlier || json_object_get(earlier, "outputs"))
+		return g_steal_pointer(&earlier);
+	if (!make_way(store, earlier, error))
+		return NULL;
+
+	g_autofree char *stored = store_run(transaction, bundle, id, true, error);
+	return stored ? kf_runs_get(store, id, error) : NULL;
 }

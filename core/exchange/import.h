@@ -17,3 +17,8 @@ json_t *kf_import_read(const char *text, size_t size, GError **error);
  */
 char *kf_import_store(kf_store *store, json_t *bundle, const char *id, bool trusted,
 		      GError **error);
+/*
+ * For a run of the user's own that has gone on elsewhere: BUNDLE takes the place of the run with
+ * its id, unless that has finished. Returns the row that the store then has.
+ */
+json_t *kf_import_update(kf_store *store, json_t *bundle, GError **error);

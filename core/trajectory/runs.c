@@ -115,3 +115,22 @@ json_t *kf_runs_find(kf_store *store, const char *name, GError **error)
 		return json_incref(first);
 	return NULL;
 }
+
+json_t *kf_runs_get(kf_store *store, const char *id, GError **error)
+{
+	g_autoptr(json_t) key = json_pack("{s:s}", "id", id);
+	g_autoptr(json_t) run =
+		kf_store_row(store, "SELECT * FROM runs WHERE id = :id", key, error);
+
+	return run && kf_runs_correct_status(store, run, error) ? g_steal_pointer(&run) : NULL;
+}
+
+json_t *kf_runs_spending(kf_store *store, const char *prefix, GError **error)
+{
+	g_autoptr(json_t) key = json_pack("{s:s}", "prefix", prefix);
+
+	return kf_store_row(store,
+			    "SELECT total(tokens) AS tokens, total(cost) AS cost FROM runs "
+			    "WHERE id >= :prefix AND id < :prefix || '~'",
+			    key, error);
+}

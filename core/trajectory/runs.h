@@ -16,9 +16,15 @@ bool kf_runs_update_spending(kf_store *store, const json_t *run, GError **error)
 /* NAME is an id, a unique prefix of one, or "last". Fails with KF_ERROR_INPUT. */
 json_t *kf_runs_find(kf_store *store, const char *name, GError **error);
 
+/* The run with just this id, or JSON null. */
+json_t *kf_runs_get(kf_store *store, const char *id, GError **error);
+/* The "tokens" and "cost" of all runs whose ids start with PREFIX. */
+json_t *kf_runs_spending(kf_store *store, const char *prefix, GError **error);
+
 /* What to list, as the user typed it. NULL or "" asks for nothing. */
 typedef struct {
 	const char *flow;
+	const char *batch; /* its id */
 	const char *status;
 	const char *since, *until;  /* of the start; see kf_moment_parse() */
 	const char *const *outputs; /* each NAME=VALUE, then NULL */

@@ -28,6 +28,7 @@
 	"AND (:since IS NULL OR started >= :since) AND (:until IS NULL OR started <= :until) " \
 	"AND (:status IS NULL OR :status = "                                                   \
 	"  iif(status = 'running' AND NOT is_locked(number), 'interrupted', status)) "         \
+	"AND (:batch IS NULL OR substr(id, 1, length(:batch) + 1) = :batch || '.') "           \
 	"AND (:outputs IS NULL OR NOT EXISTS (SELECT 1 FROM json_each(:outputs) AS wanted "    \
 	"  WHERE NOT EXISTS (" HAS_OUTPUT "))) "
 
@@ -96,6 +97,8 @@ static json_t *parameters_of(const kf_runs_filter *filter, GError **error)
 			  (json_int_t)(filter->before > 0 ? filter->before : G_MAXINT64), "limit",
 			  (json_int_t)(filter->limit > 0 ? filter->limit : G_MAXINT64));
 
+	if (is_given(filter->batch))
+		json_object_set_new(parameters, "batch", kf_json_text(filter->batch, -1));
 	if (!add_status(parameters, filter->status, error) ||
 	    !add_moment(parameters, "since", filter->since, error) ||
 	    !add_moment(parameters, "until", filter->until, error) ||

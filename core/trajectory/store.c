@@ -9,6 +9,8 @@
 
 /* Each run has a byte in the lock file. Runs count from 1, which leaves this one for opening. */
 #define OPENING_LOCK 0
+/* Far beyond any run's. */
+#define FIRST_NAME_LOCK ((gint64)1 << 62)
 
 bool kf_store_fail(kf_store *store, GError **error)
 {
@@ -48,6 +50,11 @@ bool kf_store_run_is_locked(kf_store *store, gint64 number)
 
 	return g_hash_table_contains(store->locked_runs, GSIZE_TO_POINTER(number)) ||
 	       (fcntl(store->lock_fd, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK);
+}
+
+bool kf_store_lock_name(kf_store *store, const char *name)
+{
+	return set_lock(store, F_OFD_SETLK, F_WRLCK, FIRST_NAME_LOCK + g_str_hash(name));
 }
 
 static bool run_script(kf_store *store, const char *sql, GError **error)
@@ -125,9 +132,12 @@ static bool open_database(kf_store *store, GError **error)
 kf_store *kf_store_open(GError **error)
 {
 	g_autofree char *folder = kf_home_folder(KF_HOME_DATA, "", error);
-	if (!folder)
-		return NULL;
 
+	return folder ? kf_store_open_in(folder, error) : NULL;
+}
+
+kf_store *kf_store_open_in(const char *folder, GError **error)
+{
 	g_autofree char *lock_path = g_build_filename(folder, "trajectories.lock", NULL);
 	g_autoptr(kf_store) store = g_new0(kf_store, 1);
 

@@ -12,6 +12,8 @@ typedef struct kf_store kf_store;
 
 /* Opens the user's store, creating or migrating it if need be. */
 kf_store *kf_store_open(GError **error);
+/* The same for another one, in an existing FOLDER. */
+kf_store *kf_store_open_in(const char *folder, GError **error);
 void kf_store_close(kf_store *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(kf_store, kf_store_close)
 
@@ -47,3 +49,5 @@ GBytes *kf_store_get_blob(kf_store *store, const char *id, GError **error);
 bool kf_store_lock_run(kf_store *store, gint64 number);
 void kf_store_unlock_run(kf_store *store, gint64 number);
 bool kf_store_run_is_locked(kf_store *store, gint64 number);
+/* The same for anything else that has a name. It lasts until the store is closed. */
+bool kf_store_lock_name(kf_store *store, const char *name);

@@ -18,7 +18,7 @@ kf_source *kf_source_new(const kf_workspace_options *options)
 	source->kind = kind_of(options);
 	source->folder = g_canonicalize_filename(options->src ? options->src : ".", NULL);
 	source->folder_was_named = options->src != NULL;
-	source->rev = g_strdup(options->rev ? options->rev : "HEAD");
+	source->rev = g_strdup(options->rev ?: options->head ?: "HEAD");
 	source->rev_was_named = options->rev != NULL;
 	source->patch = g_strdup(options->patch);
 	source->objects = kf_objects_new();

@@ -88,7 +88,10 @@ json_t *kf_workspace_save(kf_workspace *workspace, const kf_blob_store *store, G
 	char id[KF_ID_SIZE];
 
 	set_name(saved, "src", source->folder);
-	set_name(saved, "rev", source->rev_was_named ? source->rev : NULL);
+	if (source->rev_was_named)
+		set_name(saved, "rev", source->rev);
+	else if (!source->start && !g_str_equal(source->rev, "HEAD"))
+		set_name(saved, "head", source->rev);
 	set_name(saved, "patch", source->patch);
 	if (source->series) {
 		g_autoptr(GBytes) series = kf_series_save(source->series);
@@ -146,7 +149,8 @@ kf_workspace *kf_workspace_restore(const json_t *saved, const kf_blob_store *sto
 	g_autofree char *src = get_name(saved, "src");
 	g_autofree char *rev = get_name(saved, "rev");
 	g_autofree char *patch = get_name(saved, "patch");
-	kf_workspace_options options = { src, rev, patch, kf_json_bool(saved, "worktree") };
+	g_autofree char *head = get_name(saved, "head");
+	kf_workspace_options options = { src, rev, patch, kf_json_bool(saved, "worktree"), head };
 
 	if (kf_json_int(saved, "version") != VERSION || !src) {
 		fail_unreadable(error);
@@ -162,6 +166,16 @@ kf_workspace *kf_workspace_restore(const json_t *saved, const kf_blob_store *sto
 	if (json_object_get(saved, "commit") && !restore_choice(source, saved, store, error))
 		return NULL;
 	return g_steal_pointer(&workspace);
+}
+
+void kf_workspace_patch_id(const kf_workspace *workspace, char id[KF_ID_SIZE])
+{
+	const kf_series *series = workspace->source->series;
+	g_autoptr(GBytes) saved = series ? kf_series_save(series) : NULL;
+
+	*id = '\0';
+	if (saved)
+		hash_bytes(saved, id);
 }
 
 const char *kf_workspace_edits_id(kf_workspace *workspace)

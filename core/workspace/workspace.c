@@ -59,6 +59,13 @@ bool kf_workspace_open(kf_workspace *workspace, GError **error)
 	return kf_source_open(workspace->source, error);
 }
 
+bool kf_workspace_has_untried_change(const kf_workspace *workspace)
+{
+	const kf_source *source = workspace->source;
+
+	return !source->start && (source->rev_was_named || source->kind != KF_SOURCE_COMMIT);
+}
+
 void kf_workspace_free(kf_workspace *workspace)
 {
 	if (!workspace)

@@ -17,6 +17,7 @@ typedef struct {
 	const char *rev;
 	const char *patch;
 	bool worktree;
+	const char *head; /* the id to take for HEAD where there is no REV; may be NULL */
 } kf_workspace_options;
 
 /* Where saved workspaces are kept: content under an id that the workspace chooses. */
@@ -65,6 +66,11 @@ bool kf_workspace_merge(kf_workspace *workspace, kf_workspace *origin, kf_worksp
  */
 json_t *kf_workspace_save(kf_workspace *workspace, const kf_blob_store *store, GError **error);
 kf_workspace *kf_workspace_restore(const json_t *saved, const kf_blob_store *store, GError **error);
+
+/* A hash of the patch as it was read, or "" if there is none. Never opens the workspace. */
+void kf_workspace_patch_id(const kf_workspace *workspace, char id[KF_ID_SIZE]);
+/* Whether the user has named a revision or a patch that is yet to be looked up. */
+bool kf_workspace_has_untried_change(const kf_workspace *workspace);
 
 /* A hash of the edits, which is "" if there are none. Never opens the workspace. */
 const char *kf_workspace_edits_id(kf_workspace *workspace);

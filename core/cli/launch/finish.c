@@ -43,7 +43,7 @@ static bool matches(const json_t *value, const char *expected)
 	return json_equal(value, parsed);
 }
 
-static bool meets_expectations(const kf_launch *launch, const json_t *outputs)
+bool kf_launch_meets_expectations(const kf_launch *launch, const json_t *outputs, const char *place)
 {
 	bool all = true;
 
@@ -53,7 +53,8 @@ static bool meets_expectations(const kf_launch *launch, const json_t *outputs)
 		g_autofree char *actual = kf_json_dump(value);
 
 		if (!matches(value, parts[1])) {
-			kf_warn("expected %s to be %s, but it is %s", parts[0], parts[1], actual);
+			kf_warn("%sexpected %s to be %s, but it is %s", place, parts[0], parts[1],
+				actual);
 			all = false;
 		}
 	}
@@ -126,5 +127,5 @@ kf_exit kf_launch_finish(const kf_launch *launch, kf_run *run)
 	if (!launch->quiet)
 		print_totals(kf_run_row(run));
 	print_outputs(launch, kf_run_flow(run), outputs);
-	return meets_expectations(launch, outputs) ? KF_EXIT_OK : KF_EXIT_UNEXPECTED;
+	return kf_launch_meets_expectations(launch, outputs, "") ? KF_EXIT_OK : KF_EXIT_UNEXPECTED;
 }

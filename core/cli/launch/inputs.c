@@ -5,9 +5,7 @@
 #include "base/files.h"
 #include "base/schema.h"
 #include "base/text.h"
-
-/* Below what one message to a worker holds, with room for JSON's escapes. */
-#define INPUT_SIZE_LIMIT (48 << 20)
+#include "engine/inputs.h"
 
 struct flags {
 	const kf_flow *flow;
@@ -35,18 +33,6 @@ static bool has_format(const json_t *type, const char *format)
 	return g_strcmp0(kf_json_string(type, "format"), format) == 0;
 }
 
-static json_t *read_text(const char *path, GError **error)
-{
-	g_autoptr(GBytes) bytes = kf_file_read(path, INPUT_SIZE_LIMIT, error);
-	if (!bytes)
-		return NULL;
-
-	size_t size;
-	const char *data = g_bytes_get_data(bytes, &size);
-	size_t start = kf_text_bom_length(data, size);
-	return kf_json_text(data + start, size - start);
-}
-
 static json_t *parse_bool(const char *text)
 {
 	g_autofree char *word = g_ascii_strdown(text, -1);
@@ -72,7 +58,7 @@ static json_t *parse_value(const json_t *type, const char *text, GError **error)
 	g_autoptr(json_t) value = NULL;
 
 	if (has_format(type, "text"))
-		return read_text(text, error);
+		return kf_input_read_text(text, error);
 	if (kf_schema_is(type, "boolean"))
 		value = parse_bool(text);
 	else if (!kf_schema_is(type, "string"))
@@ -198,34 +184,13 @@ void kf_inputs_add_flags(const kf_flow *flow, json_t *values, GOptionContext *op
 	g_option_context_add_group(options, group);
 }
 
-/* "@path" is that file's text, relative to FOLDER, and "@@" is a plain "@". */
-static json_t *expand(json_t *value, const char *folder, GError **error)
-{
-	const char *text = json_string_value(value);
-
-	if (text && g_str_has_prefix(text, "@@"))
-		return json_string(text + 1);
-	if (text && *text == '@') {
-		g_autofree char *path = g_canonicalize_filename(text + 1, folder);
-
-		return read_text(path, error);
-	}
-	for (size_t i = 0; i < json_array_size(value); i++)
-		if (json_array_set_new(value, i, expand(json_array_get(value, i), folder, error)) <
-		    0)
-			return NULL;
-	return json_incref(value);
-}
-
 bool kf_inputs_read_file(const char *path, json_t *values, GError **error)
 {
-	g_autoptr(GBytes) text = kf_file_read(path, INPUT_SIZE_LIMIT, error);
+	g_autoptr(GBytes) text = kf_file_read(path, KF_INPUT_SIZE_LIMIT, error);
 	if (!text)
 		return false;
 
-	g_autofree char *absolute = g_canonicalize_filename(path, NULL);
-	g_autofree char *folder =
-		g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_path_get_dirname(absolute) : NULL;
+	g_autofree char *folder = kf_input_folder(path);
 	g_autoptr(json_t) given =
 		kf_json_parse_foreign(g_bytes_get_data(text, NULL), g_bytes_get_size(text), error);
 
@@ -234,15 +199,7 @@ bool kf_inputs_read_file(const char *path, json_t *values, GError **error)
 	if (!json_is_object(given))
 		return kf_fail(error, KF_ERROR_INPUT, "%s must hold one JSON object of inputs",
 			       path);
-
-	kf_json_each_member(value, given) {
-		const char *name = kf_json_key(value);
-
-		if (!json_object_get(values, name) &&
-		    json_object_set_new(values, name, expand(value, folder, error)) < 0)
-			return kf_fail_in(error, "%s: %s", path, name);
-	}
-	return true;
+	return kf_inputs_expand(given, folder, values, error) || kf_fail_in(error, "%s", path);
 }
 
 bool kf_inputs_check_complete(const kf_flow *flow, const json_t *values, GError **error)

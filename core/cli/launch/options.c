@@ -18,7 +18,7 @@ void kf_launch_add_options(kf_launch *launch, GOptionContext *options)
 		  "Exit with status 4 unless the output has this value", "NAME=VALUE" },
 		{ "quiet", 'q', 0, G_OPTION_ARG_NONE, &launch->quiet, "Show no progress", NULL },
 		{ "max-tokens", 0, 0, G_OPTION_ARG_STRING, &launch->max_tokens,
-		  "Pause once the run has used this many tokens, as in 500k", "N" },
+		  "Pause once this many tokens are used, as in 500k", "N" },
 		{ "max-cost", 0, 0, G_OPTION_ARG_STRING, &launch->max_cost,
 		  "Pause once it has cost this much", "DOLLARS" },
 		{ "max-time", 0, 0, G_OPTION_ARG_STRING, &launch->max_time,
@@ -33,6 +33,17 @@ void kf_launch_add_id_option(kf_launch *launch, GOptionContext *options)
 {
 	const GOptionEntry entries[] = {
 		{ "id", 0, 0, G_OPTION_ARG_STRING, &launch->id, "The new run's id", "NAME" },
+		G_OPTION_ENTRY_NULL,
+	};
+
+	g_option_context_add_main_entries(options, entries, NULL);
+}
+
+void kf_launch_add_input_option(kf_launch *launch, GOptionContext *options)
+{
+	const GOptionEntry entries[] = {
+		{ "input", 0, 0, G_OPTION_ARG_FILENAME, &launch->input_file,
+		  "The inputs as a JSON object, where \"@path\" is a file's text", "FILE.json" },
 		G_OPTION_ENTRY_NULL,
 	};
 
@@ -103,7 +114,7 @@ bool kf_launch_open(kf_launch *launch, GError **error)
 		return kf_fail(error, KF_ERROR_INPUT, "give --json or --output, not both");
 	launch->options = (kf_run_options){
 		.id = launch->id,
-		.site = { site->src, site->rev, site->patch, site->worktree },
+		.site = { site->src, site->rev, site->patch, site->worktree, NULL },
 		.names_change = site->rev || site->patch || site->worktree,
 		.models = parse_models(launch->models),
 		.budget = parse_budget(launch, error),
@@ -114,6 +125,8 @@ bool kf_launch_open(kf_launch *launch, GError **error)
 
 void kf_launch_clear(kf_launch *launch)
 {
+	kf_flow_free(launch->loaded);
+	json_decref(launch->inputs);
 	kf_store_close(launch->engine.store);
 	if (launch->engine.tools)
 		kf_registry_free(launch->engine.tools);
@@ -126,6 +139,7 @@ void kf_launch_clear(kf_launch *launch)
 	g_free(launch->id);
 	g_free(launch->flow);
 	g_free(launch->output);
+	g_free(launch->input_file);
 	g_free(launch->max_tokens);
 	g_free(launch->max_cost);
 	g_free(launch->max_time);

@@ -1,14 +1,11 @@
 #include "cli/launch/progress.h"
 
-#include <unistd.h>
-
 #include "base/duration.h"
 #include "base/text.h"
 #include "cli/view/view.h"
 
 #define REDRAW_MS 100
 #define PIPE_REPORT_INTERVAL (5 * G_USEC_PER_SEC)
-#define CLEAR_LINE "\r\033[K"
 
 struct activity {
 	const json_t *span;
@@ -26,7 +23,7 @@ struct kf_progress {
 
 static void print_line(kf_progress *progress, const char *printable)
 {
-	fprintf(stderr, "%s%s\n", progress->has_live_line ? CLEAR_LINE : "", printable);
+	fprintf(stderr, "%s%s\n", progress->has_live_line ? KF_CLEAR_LINE : "", printable);
 	progress->has_live_line = false;
 }
 
@@ -47,7 +44,7 @@ static gboolean redraw(void *data)
 				kf_json_string(latest->span, "name"), time, latest->report ?: "");
 	g_autofree char *fitted = kf_text_excerpt(line, kf_view_width(stderr) - 1);
 
-	fprintf(stderr, CLEAR_LINE "%s", fitted);
+	fprintf(stderr, KF_CLEAR_LINE "%s", fitted);
 	progress->has_live_line = true;
 	return G_SOURCE_CONTINUE;
 }
@@ -138,7 +135,7 @@ kf_progress *kf_progress_new(void)
 	kf_progress *progress = g_new0(kf_progress, 1);
 
 	progress->links = g_hash_table_new(NULL, NULL);
-	if (isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0)
+	if (kf_view_is_live(stderr))
 		progress->redraw_timer = g_timeout_add(REDRAW_MS, redraw, progress);
 	return progress;
 }
@@ -146,7 +143,7 @@ kf_progress *kf_progress_new(void)
 void kf_progress_free(kf_progress *progress)
 {
 	if (progress->has_live_line)
-		fputs(CLEAR_LINE, stderr);
+		fputs(KF_CLEAR_LINE, stderr);
 	g_clear_handle_id(&progress->redraw_timer, g_source_remove);
 	g_hash_table_unref(progress->links);
 	g_free(progress);

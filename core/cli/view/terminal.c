@@ -29,6 +29,11 @@ size_t kf_view_width(FILE *out)
 	return kf_view_known_width(out) ?: WIDTH_OF_A_PIPE;
 }
 
+bool kf_view_is_live(FILE *out)
+{
+	return isatty(fileno(out)) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+}
+
 bool kf_view_has_colour(FILE *out)
 {
 	static FILE *asked;
@@ -36,8 +41,7 @@ bool kf_view_has_colour(FILE *out)
 
 	if (out != asked) {
 		asked = out;
-		answer = isatty(fileno(out)) && !*(g_getenv("NO_COLOR") ?: "") &&
-			 g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+		answer = kf_view_is_live(out) && !*(g_getenv("NO_COLOR") ?: "");
 	}
 	return answer;
 }

@@ -14,12 +14,15 @@
 #define KF_BLUE "\033[34m"
 #define KF_CYAN "\033[36m"
 #define KF_MARKED "\033[1;33m"
+#define KF_CLEAR_LINE "\r\033[K"
 
 /* $COLUMNS, or the columns of the terminal behind OUT, or 0. */
 size_t kf_view_known_width(FILE *out);
 /* The same, or a generous number. */
 size_t kf_view_width(FILE *out);
-/* Whether OUT is a terminal, and neither NO_COLOR nor TERM speaks against colour. */
+/* Whether OUT is a terminal on which a line can be redrawn. */
+bool kf_view_is_live(FILE *out);
+/* Whether it is that, and NO_COLOR is not set. */
 bool kf_view_has_colour(FILE *out);
 
 /* The columns that printable text takes. */

@@ -1,0 +1,1 @@
+kf_library(kf_batch kf_engine kf_exchange)

@@ -1,0 +1,1 @@
+kf_fuzzers(kf_batch)
