@@ -106,9 +106,9 @@ class Slurm:
         self.start("munged", "--foreground", f"--socket={self.folder}/munge.socket", *files)
         wait_until((self.folder / "munge.socket").exists)
 
-    def tasks(self, *states):
+    def tasks(self):
         """The ids of the tasks in the queue."""
-        return self("squeue", "-hr", "-o%i", *[f"--states={state}" for state in states])
+        return self("squeue", "-hr", "-o%i")
 
     def cancel_all(self):
         self("scancel", "--me")

@@ -89,12 +89,10 @@ def test_a_killed_task_and_a_requeued_one_resume(kflow, slurm):
         slurm("scontrol", "requeue", f"{job}_0")
         wait_until(lambda: len(shard_processes(kflow)) == 1)
         os.kill(*shard_processes(kflow), signal.SIGKILL)
-        wait_until(lambda: slurm.tasks("PENDING"))
-        slurm("scontrol", "update", f"JobId={job}_0", "StartTime=now")
         output, log = batch.communicate(timeout=240)
 
     assert batch.returncode == 0, log
-    assert "task 1 stopped before its end" in log and "2 runs in 2 tasks" in log
+    assert "task 1 stopped before its end" in log and "2 runs in 2 tasks" in log, log
     check_doubled_once(kflow, output, LINES)
     check_only_stalled_requests_were_repeated(model)
 
