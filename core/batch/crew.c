@@ -4,6 +4,7 @@
 
 #include "engine/budget.h"
 
+#define MANY_RUNS 10
 #define DOWNLOADS_AT_ONCE 4
 /* Each run may hold a worker's descriptors, a connection and the locks of its layers. */
 #define DESCRIPTORS_WANTED 65536
@@ -86,6 +87,7 @@ bool kf_crew_work(const kf_crew *crew, GError **error)
 
 	allow_descriptors();
 	commons->requests.capacity = limit_of(crew->engine, "requests");
+	commons->serves_many = crew->count >= MANY_RUNS;
 	commons->downloads.capacity = DOWNLOADS_AT_ONCE;
 
 	bool done = kf_budget_within(crew->seconds, crew->seconds, take_all_through, &shift, error);

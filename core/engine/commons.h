@@ -11,6 +11,7 @@ typedef struct {
 	kf_gate commands;  /* the others */
 	kf_gate requests;  /* to models; only a batch sets a limit */
 	kf_gate downloads; /* likewise */
+	bool serves_many;  /* runs, so that a cache is worth waiting for */
 	GData *state;      /* of services: g_datalist_get_data() and its kin */
 } kf_commons;
 

@@ -69,7 +69,7 @@ typedef struct kflow_field {
 enum {
 	/* It makes no edits, although its plugin may. Such calls run side by side. */
 	KFLOW_TOOL_READ_ONLY = 1 << 0,
-	/* It only fills a cache, so any plugin may name it to kflow_call_in_background(). */
+	/* It only fills a cache, so any plugin may have it called in the background. */
 	KFLOW_TOOL_BACKGROUND = 1 << 1,
 };
 
@@ -271,6 +271,11 @@ KFLOW_API json_t *kflow_vm_run(kflow_call *call, const json_t *request);
  * run. It is a wish: nothing happens if that tool is at work already, and no result comes back.
  */
 KFLOW_API bool kflow_call_in_background(kflow_call *call, const char *tool, kflow_side side);
+/*
+ * The same for a run in a large batch, where the work pays off at once: TOOL is called once for all
+ * runs, and this waits for it. Returns false, with no error, if TOOL was not called or has failed.
+ */
+KFLOW_API bool kflow_call_for_batch(kflow_call *call, const char *tool, kflow_side side);
 /* Gets an http or https URL. *status is the HTTP status; only having no answer is an error. */
 KFLOW_API const kflow_bytes *kflow_fetch(kflow_call *call, const char *url, int *status);
 /*

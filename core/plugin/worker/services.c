@@ -98,6 +98,14 @@ bool kflow_call_in_background(kflow_call *call, const char *tool, kflow_side sid
 		   NULL);
 }
 
+bool kflow_call_for_batch(G_GNUC_UNUSED kflow_call *call, const char *tool, kflow_side side)
+{
+	g_auto(kf_message) reply = {};
+
+	return kf_ask("for-batch", json_pack("{s:s, s:i}", "tool", tool, "side", side), NULL,
+		      &reply, NULL);
+}
+
 const kflow_bytes *kflow_http(kflow_call *call, const json_t *request, json_t **response)
 {
 	g_auto(kf_message) reply = {};

@@ -22,6 +22,11 @@ kf_index *kf_index_open(kflow_call *call, kflow_side side)
 {
 	kf_index index = { .view = kf_view_open(call, side, G_MAXUINT) };
 
+	if (index.view && kf_upkeep_is_far_behind(index.view) &&
+	    kflow_call_for_batch(call, KF_INDEX_TOOL, side)) {
+		kf_view_free(index.view);
+		index.view = kf_view_open(call, side, G_MAXUINT);
+	}
 	if (!index.view)
 		return NULL;
 	index.is_behind = kf_upkeep_briefly(&index.view);

@@ -146,6 +146,11 @@ static bool is_brief_work(const kf_view *view)
 	return view->loose <= KF_FEW_FILES || (view->overlaid && view->loose < view->files / 2);
 }
 
+bool kf_upkeep_is_far_behind(const kf_view *view)
+{
+	return !is_brief_work(view) && !kf_store_failed_lately(view->folder);
+}
+
 bool kf_upkeep_briefly(kf_view **view)
 {
 	if (!wants_files(*view) && !wants_listing(*view))

@@ -12,6 +12,8 @@
  * an index a search is only slower.
  */
 bool kf_upkeep_briefly(kf_view **view);
+/* Whether more is unindexed than that can make up for. */
+bool kf_upkeep_is_far_behind(const kf_view *view);
 /* Waits for its turn, checks all that is stored of SIDE, and indexes the *ADDED files that lack. */
 kf_view *kf_upkeep_all(kflow_call *call, kflow_side side, unsigned *added);
 

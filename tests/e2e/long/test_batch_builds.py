@@ -1,6 +1,8 @@
 """What the runs of a batch build, they build once and within one limit."""
 
+import pytest
 from support.batch import results_of, write_lines
+from support.flows import write_flow
 from support.plugins import install_plugin
 from support.sandbox import shell
 
@@ -40,3 +42,15 @@ def test_builds_take_turns_that_do_not_count_as_their_time(kflow, repo):
     replies = build_all(kflow, repo, builds, "--max-builds", 2)
     assert not any(reply["TimedOut"] for reply in replies)
     assert most_at_once(replies) == 2
+
+
+@pytest.mark.parametrize(("lines", "is_indexed"), [(3, False), (12, True)])
+def test_a_large_batch_waits_for_one_index(kflow, repo, lines, is_indexed):
+    repo.commit({f"{number}.c": f"int value{number};\n" for number in range(600)})
+    flow = "{name: f, inputs: {Expression: {type: string}}, outputs: [Output], steps: [action: grepper]}"
+    inputs = write_lines(kflow, [{"Expression": f"value{number};"} for number in range(lines)])
+    done = kflow("batch", write_flow(kflow, flow), inputs, "--src", repo)
+
+    for number, result in enumerate(results_of(done.stdout)):
+        assert f"{number}.c" in result["outputs"]["Output"]
+    assert len(list(kflow.home.rglob("*.index"))) == is_indexed
