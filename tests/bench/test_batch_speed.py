@@ -16,7 +16,6 @@ from support.models import Call, StandIn
 TRIAGES = 1000
 RUNS = 200
 LATENCY = 5
-SYMBOLS = ["bsearch", "xt_register_match", "kvfree", "ext4_bread", "tcp_close", "drm_dev_put"]
 
 
 def patch_of(path, lines, at, added):
@@ -77,14 +76,21 @@ def megabytes_of(kflow):
     return total * 1024 / 1e6
 
 
-def evaluator(talk):
-    symbol = SYMBOLS[len(talk.prompt) % len(SYMBOLS)]
-    return [
-        Call("grepper", Expression=symbol),
-        Call("codesearch-definition-source", ContextFile="lib/bsearch.c", Name=symbol),
-        Call("read-file", File="kernel/fork.c", FirstLine=1, LineCount=100),
-        Call("set-results", WorthFuzzing=False, Reasoning="Scripted."),
-    ][talk.step]
+def evaluator(linux):
+    """Looks up other symbols in each run, so that together they touch all parts of the index."""
+    exports = linux.git("grep", "-hoE", r"^EXPORT_SYMBOL\(\w+", "--", "kernel", "mm", "fs", "lib")
+    symbols = re.findall(r"\((\w+)", exports)
+
+    def script(talk):
+        symbol = random.Random(talk.prompt).choice(symbols)
+        return [
+            Call("grepper", Expression=symbol),
+            Call("codesearch-definition-source", ContextFile="lib/bsearch.c", Name=symbol),
+            Call("read-file", File="kernel/fork.c", FirstLine=1, LineCount=100),
+            Call("set-results", WorthFuzzing=False, Reasoning="Scripted."),
+        ][talk.step]
+
+    return script
 
 
 @pytest.mark.parametrize("cache", ["indexed", "empty"])
@@ -95,8 +101,9 @@ def test_two_hundred_runs_at_once(kflow, linux, cache):
     lines = write_lines(kflow, [{"Patch": str(p)} for p in random_patches(kflow, linux, RUNS)])
     options = ["--src", linux, "--no-use-rules", "--max-requests", RUNS]
 
+    script = evaluator(linux)
     start, peak = time.perf_counter(), 0
-    with StandIn(evaluator, latency=LATENCY) as model, (kflow.cwd / "out").open("w") as out:
+    with StandIn(script, latency=LATENCY) as model, (kflow.cwd / "out").open("w") as out:
         args = ["batch", "patch-triage", lines, *options, "--model", model.spec]
         with kflow.start(*args, stdout=out, stderr=subprocess.STDOUT) as process:
             while process.poll() is None:
@@ -108,7 +115,8 @@ def test_two_hundred_runs_at_once(kflow, linux, cache):
     print(f"\n{RUNS} runs, cache {cache}: {peak:.0f} MB, {took:.1f} s; the model's part: {4 * LATENCY} s")
     assert process.returncode == 0, (kflow.cwd / "out").read_text()
     assert model.most_at_once == RUNS and peak < 2000
-    whole = "SELECT count(*), sum(finished NOT NULL AND error IS NULL), sum(type = 'llm'), sum(type = 'tool')"
+    whole = "SELECT count(*), sum(settled), sum(type = 'llm'), sum(type = 'tool')"
     (spans,) = set(query(kflow, f"{whole} FROM spans GROUP BY run"))
     assert spans[0] == spans[1] and spans[2:] == (4, 4)
+    assert query(kflow, "SELECT error FROM spans WHERE error_code != ?", "mistake") == []
     assert query(kflow, "SELECT count(*) FROM runs WHERE status = 'finished'") == [(RUNS,)]
