@@ -112,12 +112,12 @@ static char *text_in(int fd)
 	return text ? g_strndup(text, g_mapped_file_get_length(file)) : g_strdup("");
 }
 
-char *kf_process_output(const char *const *argv, GError **error)
+char *kf_process_output(const char *const *argv, char **env, GError **error)
 {
 	kf_autoclose int out = memfd_create("stdout", MFD_CLOEXEC);
 	kf_autoclose int err = memfd_create("stderr", MFD_CLOEXEC);
 	const int fds[] = { -1, out, err };
-	const kf_process_options options = { argv, (const char *const *)environ, ".", fds,
+	const kf_process_options options = { argv, (const char *const *)env, ".", fds,
 					     G_N_ELEMENTS(fds) };
 	g_autoptr(kf_process) process = kf_process_start(&options, error);
 	int status;

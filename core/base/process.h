@@ -29,7 +29,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(kf_process, kf_process_free)
 char *kf_process_describe_status(int status);
 
 /*
- * Runs a program of the user's own, in kflow's environment and folder, and returns its standard
- * output. If it fails, the error has its standard error.
+ * Runs a program of the user's own, in kflow's folder, and returns its standard output.
+ * ENV is as in the options. If it fails, the error has its standard error.
  */
-char *kf_process_output(const char *const *argv, GError **error);
+char *kf_process_output(const char *const *argv, char **env, GError **error);

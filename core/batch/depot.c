@@ -172,7 +172,7 @@ bool kf_depot_copy_data(const char *from, const char *to, GError **error)
 		g_autofree char *output = NULL;
 
 		if (g_file_test(source, G_FILE_TEST_IS_DIR) &&
-		    !(output = kf_process_output(argv, error)))
+		    !(output = kf_process_output(argv, NULL, error)))
 			return false;
 	}
 	return true;

@@ -161,15 +161,20 @@ static void keep_checkpoints(void *self)
 	}
 }
 
+static bool check_index(const shard *self, GError **error)
+{
+	json_int_t count = kf_json_int(self->round, "shards");
+
+	return self->index < count ||
+	       kf_fail(error, KF_ERROR_INPUT, "%s has the shards 0 to %d, and no %u", self->depot,
+		       (int)count - 1, self->index);
+}
+
 static bool prepare(shard *self, GError **error)
 {
 	self->round = kf_depot_read_round(self->depot, error);
-	if (!self->round)
+	if (!self->round || !check_index(self, error))
 		return false;
-	if (self->index >= kf_json_int(self->round, "shards"))
-		return kf_fail(error, KF_ERROR_INPUT, "%s has the shards 0 to %d, and no %u",
-			       self->depot, (int)kf_json_int(self->round, "shards") - 1,
-			       self->index);
 
 	g_autoptr(json_t) state = kf_depot_read_state(self->depot, self->index);
 	g_autofree char *folder = kf_depot_shard_path(self->depot, self->index, "runs");

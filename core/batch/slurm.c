@@ -1,6 +1,7 @@
 #include "batch/slurm.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #include "base/files.h"
 #include "base/process.h"
@@ -52,7 +53,7 @@ char *kf_slurm_submit(const char *name, const char *depot, unsigned shards, cons
 	if (!g_file_set_contents(script, SCRIPT, -1, error))
 		return NULL;
 
-	char *id = kf_process_output((const char *const *)words->pdata, error);
+	char *id = kf_process_output((const char *const *)words->pdata, environ, error);
 	if (id)
 		id[strcspn(id, ";\n")] = '\0';
 	return id;
@@ -75,7 +76,7 @@ bool kf_slurm_ask(const char *name, kf_slurm_state *state, GError **error)
 {
 	const char *argv[] = { "squeue",       "--noheader",  "--array", "--all", "--me",
 			       "--states=all", "--format=%T", "--name",  name,    NULL };
-	g_autofree char *output = kf_process_output(argv, error);
+	g_autofree char *output = kf_process_output(argv, environ, error);
 
 	if (!output)
 		return false;

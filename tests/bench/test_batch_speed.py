@@ -54,7 +54,9 @@ def test_a_thousand_triages(kflow, linux):
 
     start = time.perf_counter()
     with ThreadPoolExecutor(2) as pool:
-        alone = list(pool.map(lambda p: kflow.run("patch-triage", "--src", linux, "--patch", p), patches))
+        alone = list(
+            pool.map(lambda p: kflow.run("patch-triage", "--src", linux, "--patch", p), patches)
+        )
     peer = time.perf_counter() - start
 
     print(f"\n{TRIAGES} triages: {ours:.1f} s; a process for each, two at a time: {peer:.1f} s")
@@ -72,7 +74,9 @@ def megabytes_of(kflow):
                 ours.add(process.name)
     for pid in ours | {pid for pid, parent in parents.items() if parent in ours}:
         with suppress(OSError, TypeError):
-            total += int(re.search(r"Pss:\s*(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text())[1])
+            total += int(
+                re.search(r"Pss:\s*(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text())[1]
+            )
     return total * 1024 / 1e6
 
 
@@ -112,7 +116,7 @@ def test_two_hundred_runs_at_once(kflow, linux, cache):
     took = time.perf_counter() - start
     wait_until(lambda: not megabytes_of(kflow), 900)
 
-    print(f"\n{RUNS} runs, cache {cache}: {peak:.0f} MB, {took:.1f} s; the model's part: {4 * LATENCY} s")
+    print(f"\n{RUNS} runs, cache {cache}: {peak:.0f} MB, {took:.1f} s; the model: {4 * LATENCY} s")
     assert process.returncode == 0, (kflow.cwd / "out").read_text()
     assert model.most_at_once == RUNS and peak < 2000
     whole = "SELECT count(*), sum(settled), sum(type = 'llm'), sum(type = 'tool')"

@@ -65,7 +65,9 @@ def check_doubled_once(kflow, output, count):
     runs = query(kflow, "SELECT id, status, tokens FROM runs")
     tokens = TURNS * TOKENS_PER_TURN
     assert sorted(runs) == sorted((result["run"], "finished", tokens) for result in results)
-    spans = query(kflow, "SELECT count(*), count(finished), sum(type = 'llm') FROM spans GROUP BY run")
+    spans = query(
+        kflow, "SELECT count(*), count(finished), sum(type = 'llm') FROM spans GROUP BY run"
+    )
     assert spans == [(2 + 2 * TURNS, 2 + 2 * TURNS, TURNS)] * count
 
 

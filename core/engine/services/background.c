@@ -128,7 +128,8 @@ static bool call_for_batch(kf_host *host, kf_call *call, const kf_message *reque
 	if (!turn)
 		return false;
 	if (!shared->has_ended) {
-		g_autofree char *output = kf_process_output((const char *const *)argv, NULL);
+		g_autofree char *output =
+			kf_process_output((const char *const *)argv, environ, NULL);
 
 		shared->has_ended = kf_task_check(NULL);
 		shared->has_succeeded = output;

@@ -14,6 +14,14 @@ outputs: [Reply]
 steps:
   - action: sandboxed
 """
+SEARCH = """
+name: search
+inputs:
+  Expression: {type: string}
+outputs: [Output]
+steps:
+  - action: grepper
+"""
 TIMED = "date +%s%N; sleep 0.5; date +%s%N"
 
 
@@ -47,9 +55,8 @@ def test_builds_take_turns_that_do_not_count_as_their_time(kflow, repo):
 @pytest.mark.parametrize(("lines", "is_indexed"), [(3, False), (12, True)])
 def test_a_large_batch_waits_for_one_index(kflow, repo, lines, is_indexed):
     repo.commit({f"{number}.c": f"int value{number};\n" for number in range(600)})
-    flow = "{name: f, inputs: {Expression: {type: string}}, outputs: [Output], steps: [action: grepper]}"
     inputs = write_lines(kflow, [{"Expression": f"value{number};"} for number in range(lines)])
-    done = kflow("batch", write_flow(kflow, flow), inputs, "--src", repo)
+    done = kflow("batch", write_flow(kflow, SEARCH), inputs, "--src", repo)
 
     for number, result in enumerate(results_of(done.stdout)):
         assert f"{number}.c" in result["outputs"]["Output"]

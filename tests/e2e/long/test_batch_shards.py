@@ -70,7 +70,10 @@ def test_a_shard_and_its_batch_go_on_after_a_kill(kflow, node, stop):
 
     with StandIn(script) as model:
         args = doubling(kflow, model, 4)
-        with waiting(kflow, *args) as (_, folder), node.start("shard", folder, "--index", 0) as shard:
+        with (
+            waiting(kflow, *args) as (_, folder),
+            node.start("shard", folder, "--index", 0) as shard,
+        ):
             wait_until(lambda: len(model.requests) == 4 * TURNS)
             if stop == signal.SIGKILL:
                 after_checkpoint()
@@ -101,7 +104,10 @@ def test_a_node_needs_neither_the_patches_nor_a_branch_that_stays(kflow, node, r
     flow = "{name: f, outputs: [Content], steps: [{action: append, with: {File: a.txt, Line: x}}]}"
     lines = write_lines(kflow, [{"Patch": "p"}, {"Rev": "master"}, {}, "bad"])
 
-    with waiting(kflow, "batch", write_flow(kflow, flow), lines, "--src", repo) as (process, folder):
+    with waiting(kflow, "batch", write_flow(kflow, flow), lines, "--src", repo) as (
+        process,
+        folder,
+    ):
         (kflow.cwd / "p").unlink()
         repo.commit({"a.txt": "moved\n"})
         node("shard", folder, "--index", 0)
