@@ -36,6 +36,7 @@ SOURCES = {
     "flow": "flows/*.yaml docs/flow*.md tests/e2e/test_flow_*.py",
     "hunks": PATCHES,
     "import": "tests/e2e/test_import.py ../shared/data/aflow-trajectories/*",
+    "jsonl": "tests/unit/batch/*.c tests/e2e/test_batch.py",
     "kbuild": "tests/unit/kbuild/*.c tests/e2e/test_kbuild.py tests/unit/source/test-kconfig.c",
     "kconfig": "tests/unit/source/test-kconfig.c tests/e2e/test_kbuild.py",
     "mail-wording": "tests/e2e/test_mail_writing.py",

@@ -1,5 +1,6 @@
 #include "batch/jsonl.h"
 #include "fuzz.h"
+#include "json-mutator.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
