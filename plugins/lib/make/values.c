@@ -98,7 +98,7 @@ kf_value kf_value_cases(kf_make *m, kf_value value)
 	kf_value cases = { 0 };
 
 	append(m, &cases, &kf_always, "");
-	for (const kf_part *part = value.parts; value.count--; part++) {
+	for (const kf_part *part = value.parts; value.count-- && !kf_make_is_spent(m); part++) {
 		const kf_condition *absent = kf_not(m->pool, part->when);
 		kf_value next = { 0 };
 
