@@ -1,4 +1,5 @@
 #include "base/files.h"
+#include "base/schema.h"
 #include "batch/internal.h"
 #include "engine/inputs.h"
 #include "trajectory/runs.h"
@@ -59,21 +60,24 @@ static bool check_site(kf_batch *batch, GError **error)
 	if (any_line(batch, "rev", false))
 		batch->head = kf_pins_resolve(batch->pins, "HEAD", NULL);
 
-	bool names_change =
-		site->patch || any_line(batch, "patch", true) || any_line(batch, "rev", true);
-	return !names_change || kf_workspace_repository(workspace, error);
+	bool is_meant = site->src || site->patch || any_line(batch, "patch", true) ||
+			any_line(batch, "rev", true);
+	return !is_meant || kf_workspace_repository(workspace, error);
 }
 
 /* It covers what decides a result and is not in the line, so that no stale one is given. */
 static char *make_id(const kf_batch *batch)
 {
 	const kf_batch_options *options = &batch->options;
-	g_autofree char *path = g_canonicalize_filename(batch->folder ? options->path : "/", NULL);
+	/* A pipe has no name but its content. */
+	g_autofree char *path =
+		batch->folder ? g_canonicalize_filename(options->path, NULL)
+			      : g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, batch->file);
 	g_autofree char *name =
 		g_strcanon(g_strndup(options->flow->name, 64), NAME_CHARACTERS, '_');
-	g_autoptr(json_t) all = json_pack(
-		"[o, O, O, O, s?]", kf_json_text(path, -1), options->flow->sources, options->models,
-		kf_config_section(batch->engine.config, "models"), batch->head);
+	g_autoptr(json_t) all =
+		json_pack("[o, O, O, O]", kf_json_text(path, -1), options->flow->sources,
+			  options->models, kf_config_section(batch->engine.config, "models"));
 	g_autofree char *text = json_dumps(all, JSON_COMPACT | JSON_SORT_KEYS);
 	g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
 
@@ -93,13 +97,25 @@ static bool claim_id(kf_batch *batch, GError **error)
 		       batch->id);
 }
 
-bool kf_batch_recount(kf_batch *batch, GError **error)
+static bool count_stored_runs(kf_batch *batch, GError **error)
 {
 	g_autofree char *prefix = g_strconcat(batch->id, ".", NULL);
-	g_autoptr(json_t) spent = kf_runs_spending(batch->engine.store, prefix, error);
 
-	batch->purse.spent = kf_spending_of(spent);
-	return spent;
+	return kf_runs_count(batch->engine.store, prefix, &batch->stored_runs, error);
+}
+
+/* A line may still give those that are missing. */
+static bool check_common_inputs(const kf_batch_options *options, GError **error)
+{
+	g_autoptr(json_t) schema = json_copy((json_t *)options->flow->inputs);
+
+	json_object_del(schema, "required");
+
+	g_autoptr(json_t) fitted = kf_schema_conform(schema, options->inputs, error);
+	if (fitted)
+		return true;
+	kf_fail_in(error, "the inputs of %s", options->flow->name);
+	return kf_fail_as(error, KF_ERROR_INPUT);
 }
 
 kf_batch *kf_batch_new(const kf_engine *engine, const kf_batch_options *options, GError **error)
@@ -113,10 +129,11 @@ kf_batch *kf_batch_new(const kf_engine *engine, const kf_batch_options *options,
 	batch->repeats = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	batch->pins = kf_pins_new(options->site.src);
 
-	if (!read_lines(batch, error) || !check_site(batch, error) ||
+	if (!check_common_inputs(options, error) || !read_lines(batch, error) ||
+	    !check_site(batch, error) ||
 	    !kf_run_check_models(&batch->engine, options->flow,
 				 &(kf_run_options){ .models = options->models }, error) ||
-	    !claim_id(batch, error) || !kf_batch_recount(batch, error))
+	    !claim_id(batch, error) || !count_stored_runs(batch, error))
 		return NULL;
 	return g_steal_pointer(&batch);
 }
@@ -166,12 +183,20 @@ bool kf_batch_execute(kf_batch *batch, kf_batch_venue *venue, const kf_batch_obs
 	g_autoptr(GError) failure = NULL;
 
 	batch->observer = *observer;
+
+	kf_task *courier = kf_task_start(kf_batch_deliver, batch);
 	venue(batch, &failure);
 	*batch->tally.activity = '\0';
-	if (!failure || kf_error_code_of(failure) != KF_ERROR_INPUT)
+	if (failure && kf_error_code_of(failure) == KF_ERROR_INPUT)
+		kf_task_cancel(courier);
+	else
 		kf_batch_end_the_rest(batch);
+	kf_task_join(courier);
+
 	if (!failure)
 		return kf_task_check(error);
-	g_propagate_error(error, g_steal_pointer(&failure));
+	/* The purse knows what has been spent since the first run paused. */
+	if (kf_error_code_of(failure) != KF_ERROR_PAUSED || kf_purse_check(&batch->purse, error))
+		g_propagate_error(error, g_steal_pointer(&failure));
 	return false;
 }

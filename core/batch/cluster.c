@@ -136,12 +136,16 @@ static bool see_through(kf_dispatch *dispatch, ending *end, GError **error)
 	return false;
 }
 
+static const json_t *sbatch_options(const kf_batch *batch)
+{
+	return json_object_get(kf_config_section(batch->engine.config, "batch"), "sbatch");
+}
+
 static bool submit(kf_dispatch *dispatch, GError **error)
 {
-	const json_t *settings = kf_config_section(dispatch->batch->engine.config, "batch");
 	g_autofree char *job = kf_slurm_submit(kf_json_string(dispatch->plan, "name"),
 					       dispatch->depot, kf_dispatch_shards(dispatch),
-					       json_object_get(settings, "sbatch"), error);
+					       sbatch_options(dispatch->batch), error);
 
 	if (job) {
 		kf_batch_note(dispatch->batch, "submitted job %s: %zu runs in %u tasks", job,
@@ -162,30 +166,17 @@ static bool play_round(kf_dispatch *dispatch, const char *venue, ending *end, GE
 				   see_through(dispatch, end, error));
 }
 
-static bool check_budget(const kf_batch *batch, GError **error)
-{
-	return kf_spending_check(batch->purse.spent, batch->purse.limit, error);
-}
-
 static bool check_not_cancelled(const ending *end, GError **error)
 {
 	return !end->was_cancelled || kf_fail(error, KF_ERROR_CANCELLED, "the job was cancelled");
 }
 
-/* Says why lines are left after END, unless another round may end them. */
-static bool may_go_on(const kf_dispatch *dispatch, const ending *end, bool has_spent,
-		      GError **error)
+/* A task that has used up its share of the budget can have what the others have left. */
+static bool can_share_again(const kf_batch *batch, const char *venue)
 {
-	const kf_batch *batch = dispatch->batch;
-	bool has_shares = batch->purse.limit.tokens > 0 || batch->purse.limit.cost > 0;
-
-	if (!check_not_cancelled(end, error) || !check_budget(batch, error))
-		return false;
-	/* A shard that has used up its share can have what the others have left. */
-	if (end->pause &&
-	    !(has_shares && has_spent && !json_object_get(batch->options.budget, "seconds")))
-		return kf_fail(error, KF_ERROR_PAUSED, "%s", end->pause);
-	return true;
+	return g_str_equal(venue, "slurm") &&
+	       (batch->purse.limit.tokens > 0 || batch->purse.limit.cost > 0) &&
+	       !json_object_get(batch->options.budget, "seconds");
 }
 
 static bool play_rounds(kf_dispatch *dispatch, const char *venue, GError **error)
@@ -193,7 +184,7 @@ static bool play_rounds(kf_dispatch *dispatch, const char *venue, GError **error
 	const kf_batch *batch = dispatch->batch;
 
 	for (unsigned fruitless = 0; kf_dispatch_open_lines(dispatch);) {
-		size_t open = kf_dispatch_open_lines(dispatch);
+		size_t open = kf_dispatch_open_lines(dispatch), settled = dispatch->settled_spans;
 		double tokens = batch->purse.spent.tokens;
 		g_auto(ending) end = { 0 };
 
@@ -201,18 +192,21 @@ static bool play_rounds(kf_dispatch *dispatch, const char *venue, GError **error
 			return kf_fail(error, KF_ERROR_FAILED,
 				       "%d jobs in a row got no further; %zu lines are left",
 				       FRUITLESS_ROUNDS, open);
-		if (!check_budget(batch, error) || !play_round(dispatch, venue, &end, error))
+		if (!kf_purse_check(&batch->purse, error) ||
+		    !play_round(dispatch, venue, &end, error))
 			return false;
-
-		bool has_spent = batch->purse.spent.tokens > tokens;
-		if (kf_dispatch_open_lines(dispatch) &&
-		    !may_go_on(dispatch, &end, has_spent, error))
-			return false;
-		/* What is left has paused on budgets of its own. */
-		if (!end.unended && !end.pause)
+		/* If lines are left all the same, they have paused on budgets of their own. */
+		if (!kf_dispatch_open_lines(dispatch) || (!end.unended && !end.pause))
 			break;
-		fruitless =
-			has_spent || kf_dispatch_open_lines(dispatch) < open ? 0 : fruitless + 1;
+		if (!check_not_cancelled(&end, error))
+			return false;
+		if (end.pause &&
+		    !(batch->purse.spent.tokens > tokens && can_share_again(batch, venue)))
+			return kf_fail(error, KF_ERROR_PAUSED, "a shard has paused: %s", end.pause);
+
+		bool got_further = kf_dispatch_open_lines(dispatch) < open ||
+				   dispatch->settled_spans > settled;
+		fruitless = got_further ? 0 : fruitless + 1;
 	}
 	return true;
 }
@@ -238,7 +232,7 @@ static bool work_on(kf_batch *batch, const char *venue, GError **error)
 
 bool kf_batch_on_slurm(kf_batch *batch, GError **error)
 {
-	return kf_slurm_check(error) && work_on(batch, "slurm", error);
+	return kf_slurm_check(sbatch_options(batch), error) && work_on(batch, "slurm", error);
 }
 
 bool kf_batch_on_shards(kf_batch *batch, GError **error)

@@ -27,7 +27,7 @@ static bool admit(struct shift *shift, size_t index, kf_run **run, GError **erro
 	if (!turn || !kf_task_yield(error) || !kf_commons_await_room(shift->engine.commons, error))
 		return false;
 	if (!shift->is_paused)
-		*run = shift->crew->open(shift->crew->data, index, &shift->engine);
+		*run = shift->crew->open(shift->crew->data, index, &shift->engine, &turn);
 	return true;
 }
 
@@ -90,7 +90,8 @@ bool kf_crew_work(const kf_crew *crew, GError **error)
 	commons->serves_many = crew->count >= MANY_RUNS;
 	commons->downloads.capacity = DOWNLOADS_AT_ONCE;
 
-	bool done = kf_budget_within(crew->seconds, crew->seconds, take_all_through, &shift, error);
+	bool done = kf_budget_within(crew->seconds, crew->seconds, kf_budget_flags.seconds,
+				     take_all_through, &shift, error);
 	kf_commons_unref(commons);
 	return done;
 }

@@ -8,8 +8,11 @@ typedef struct {
 	size_t count;
 	double seconds; /* after which all are interrupted; 0 for never */
 
-	/* The run for INDEX in ENGINE, or NULL if there is nothing to do. Called in turn. */
-	kf_run *(*open)(void *data, size_t index, const kf_engine *engine);
+	/*
+	 * The run for INDEX in ENGINE, or NULL if there is nothing to do. The next is opened once
+	 * this returns, or has ended *TURN and cleared it.
+	 */
+	kf_run *(*open)(void *data, size_t index, const kf_engine *engine, kf_turn **turn);
 	/* FAILURE is NULL if the run has finished. Returning false ends the crew's work. */
 	bool (*close)(void *data, size_t index, const kf_run *run, const GError *failure,
 		      GError **error);

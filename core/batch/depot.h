@@ -1,12 +1,14 @@
 /*
  * The folder through which a batch and its shards talk. It holds plain files, each written whole
- *and renamed into place, so any shared file system will do:
+ * and renamed into place, so any shared file system will do:
  *
- *	round.json	what all shards need to know; written last
- *	N/runs/		the runs that shard N has yet to end, as bundles, each at its last
- *checkpoint N/state.json	{"spent", "ended", "pause"} of shard N N/log		what it
- *printed ended/		runs that have finished or failed data/		a copy of what
- *plugins have stored
+ *   round.json    what all shards need to know; written last
+ *   N/runs/       the runs that shard N has yet to end, as bundles of their last checkpoints
+ *   N/state.json  {"spent", "ended", "pause"} of shard N
+ *   N/lock        held while it runs
+ *   N/log         what it has printed
+ *   ended/        runs that have finished or failed
+ *   data/         a copy of what plugins have stored
  */
 #pragma once
 

@@ -17,16 +17,12 @@ bool kf_dispatch_init(kf_dispatch *dispatch, kf_batch *batch, GError **error)
 	if (kf_depot_has_round(dispatch->depot) &&
 	    !(dispatch->plan = kf_depot_read_round(dispatch->depot, error)))
 		return false;
-
-	for (size_t index = 0; index < batch->lines->len; index++) {
-		g_auto(kf_order) order = { 0 };
-
-		if (!kf_take_turns(error))
-			return false;
-		if (kf_order_read(&order, batch, index))
+	if (!kf_batch_survey(batch, error))
+		return false;
+	for (size_t index = 0; index < batch->lines->len; index++)
+		if (!batch->entries[index].has_ended)
 			g_hash_table_insert(dispatch->lines, batch->entries[index].run_id,
 					    GSIZE_TO_POINTER(index));
-	}
 	return true;
 }
 
@@ -179,13 +175,27 @@ bool kf_dispatch_deal(kf_dispatch *dispatch, const char *venue, GError **error)
 	return kf_depot_write_round(dispatch->depot, dispatch->plan, error);
 }
 
-static void end_line_of(kf_dispatch *dispatch, const json_t *run)
+static void update_line(kf_dispatch *dispatch, const json_t *run, bool has_ended)
 {
-	void *index;
+	kf_batch *batch = dispatch->batch;
+	void *found;
 
-	if (g_hash_table_steal_extended(dispatch->lines, kf_json_string(run, "id"), NULL, &index) &&
-	    !dispatch->batch->entries[GPOINTER_TO_SIZE(index)].has_ended)
-		kf_batch_end_line(dispatch->batch, GPOINTER_TO_SIZE(index), run);
+	if (!g_hash_table_lookup_extended(dispatch->lines, kf_json_string(run, "id"), NULL, &found))
+		return;
+
+	size_t index = GPOINTER_TO_SIZE(found);
+	kf_batch_count_spending(batch, index, run);
+	if ((has_ended || json_object_get(run, "outputs")) && !batch->entries[index].has_ended)
+		kf_batch_end_line(batch, index, run);
+}
+
+static size_t count_settled(const json_t *bundle)
+{
+	size_t count = 0;
+
+	kf_json_each(span, json_object_get(bundle, "spans"))
+		count += kf_json_int(span, "settled") != 0;
+	return count;
 }
 
 /* A file is removed only once the store has its run, and the store takes a finished run once. */
@@ -201,8 +211,10 @@ static bool take_in(kf_dispatch *dispatch, const char *path, bool has_ended, GEr
 	    !(run = kf_import_update(dispatch->batch->engine.store, bundle, error)))
 		return false;
 	remove(path);
-	if (run && (has_ended || json_object_get(run, "outputs")))
-		end_line_of(dispatch, run);
+	if (run)
+		update_line(dispatch, run, has_ended);
+	if (!has_ended)
+		dispatch->settled_spans += count_settled(bundle);
 	return true;
 }
 
@@ -213,7 +225,7 @@ static bool take_in_all(kf_dispatch *dispatch, const char *folder, bool have_end
 	kf_each(const char, path, paths)
 		if (!kf_take_turns(error) || !take_in(dispatch, path, have_ended, error))
 			return false;
-	return !paths->len || kf_batch_recount(dispatch->batch, error);
+	return true;
 }
 
 bool kf_dispatch_collect(kf_dispatch *dispatch, GError **error)
@@ -225,6 +237,7 @@ bool kf_dispatch_collect(kf_dispatch *dispatch, GError **error)
 
 bool kf_dispatch_close(kf_dispatch *dispatch, GError **error)
 {
+	dispatch->settled_spans = 0;
 	if (!kf_dispatch_collect(dispatch, error))
 		return false;
 	for (unsigned shard = 0; shard < kf_dispatch_shards(dispatch); shard++) {

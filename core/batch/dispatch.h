@@ -6,8 +6,9 @@
 typedef struct {
 	kf_batch *batch;
 	char *depot;
-	json_t *plan;      /* the depot's round.json; NULL between rounds */
-	GHashTable *lines; /* the index of each open line, by its run's id */
+	json_t *plan;         /* the depot's round.json; NULL between rounds */
+	GHashTable *lines;    /* the index of each open line, by its run's id */
+	size_t settled_spans; /* of the runs that the last round has left open */
 } kf_dispatch;
 
 /* Ends the lines that need no run, and takes over a round that is out already. */

@@ -16,14 +16,22 @@ static void count_running(struct progress *progress, int change)
 	g_snprintf(tally->activity, sizeof(tally->activity), "%d running", progress->running);
 }
 
-static kf_run *open_line(void *data, size_t index, const kf_engine *engine)
+static kf_run *open_line(void *data, size_t index, const kf_engine *engine, kf_turn **turn)
 {
 	struct progress *progress = data;
 	g_auto(kf_order) order = { 0 };
-	kf_run *run = kf_order_read(&order, progress->batch, index)
-			      ? kf_order_start(&order, progress->batch, index, engine)
-			      : NULL;
 
+	if (!kf_order_read(&order, progress->batch, index))
+		return NULL;
+	/* A patch that is still to be downloaded waits among the downloads, and holds up no line.
+	 */
+	if (!order.workspace) {
+		g_clear_pointer(turn, kf_turn_end);
+		if (!(*turn = kf_turn_take(&engine->commons->downloads, NULL)))
+			return NULL;
+	}
+
+	kf_run *run = kf_order_start(&order, progress->batch, index, engine);
 	count_running(progress, run != NULL);
 	return run;
 }
@@ -60,5 +68,5 @@ bool kf_batch_here(kf_batch *batch, GError **error)
 			       "batch %s has runs out on a cluster. Collect them by giving --on "
 			       "again, or give them up by deleting %s",
 			       batch->id, depot);
-	return kf_crew_work(&crew, error);
+	return (!batch->stored_runs || kf_batch_survey(batch, error)) && kf_crew_work(&crew, error);
 }

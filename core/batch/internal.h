@@ -6,8 +6,9 @@
 
 /* What is known of one line. */
 typedef struct {
-	char *run_id;   /* from when the line is first read */
-	json_t *result; /* from when it has ended until it is delivered */
+	char *run_id;      /* from when the line is first read */
+	json_t *result;    /* from when it has ended until it is delivered */
+	kf_spending spent; /* by its run, when the store was last asked */
 	bool has_ended;
 } kf_entry;
 
@@ -27,8 +28,8 @@ struct kf_batch {
 	const char *head; /* for lines with no revision; NULL if they need none */
 
 	kf_batch_tally tally;
-	size_t delivered;
-	bool is_delivering;
+	size_t stored_runs, known_runs; /* with its id at the start; those that a line still has */
+	kf_waiters courier;
 };
 
 /* line.c */
@@ -51,14 +52,20 @@ bool kf_order_read(kf_order *order, kf_batch *batch, size_t index);
 /* The line's run in ENGINE's store, new or resumed. If there can be none, the line has ended. */
 kf_run *kf_order_start(kf_order *order, kf_batch *batch, size_t index, const kf_engine *engine);
 
-/* results.c. These may wait for the observer. */
+/* Reads every line, and so finds out what has ended and been spent already. */
+bool kf_batch_survey(kf_batch *batch, GError **error);
+/* RUN is the line's row in the store, which may have spent more than the batch knows. */
+void kf_batch_count_spending(kf_batch *batch, size_t index, const json_t *run);
+
+/* results.c */
 void kf_batch_end_line(kf_batch *batch, size_t index, const json_t *run);
 /* An interruption is no result, so the line stays open if the task is cancelled. */
 void kf_batch_fail_line(kf_batch *batch, size_t index, const GError *failure);
 /* Ends each open line with what the store has of it. */
 void kf_batch_end_the_rest(kf_batch *batch);
 
+/* A task that hands each result to the observer, until it has had them all. */
+void kf_batch_deliver(void *batch);
+
 /* batch.c */
 void kf_batch_note(const kf_batch *batch, const char *format, ...) G_GNUC_PRINTF(2, 3);
-/* Takes what the batch has spent from the store. */
-bool kf_batch_recount(kf_batch *batch, GError **error);

@@ -1,6 +1,7 @@
 /* From a line to its run. */
 #include "batch/internal.h"
 #include "engine/inputs.h"
+#include "sandbox/layer/dir.h"
 #include "trajectory/runs.h"
 #include "workspace/patch/remote.h"
 
@@ -48,9 +49,9 @@ static char *hash_of(const kf_order *order, const kf_flow *flow)
 	if (order->workspace)
 		kf_workspace_patch_id(order->workspace, content);
 
-	g_autoptr(json_t) all =
-		json_pack("[s, O, s?, o, s]", flow->name, order->inputs, order->site.rev,
-			  kf_json_text(order->patch ?: "", -1), content);
+	g_autoptr(json_t) all = json_pack("[s, O, s?, o, s]", flow->name, order->inputs,
+					  order->site.rev ?: order->site.head,
+					  kf_json_text(order->patch ?: "", -1), content);
 	g_autofree char *text = json_dumps(all, JSON_COMPACT | JSON_SORT_KEYS);
 	return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
 }
@@ -69,6 +70,15 @@ static char *make_run_id(kf_batch *batch, const kf_order *order)
 	return g_string_free(id, FALSE);
 }
 
+void kf_batch_count_spending(kf_batch *batch, size_t index, const json_t *run)
+{
+	kf_spending now = kf_spending_of(run), *before = &batch->entries[index].spent;
+
+	batch->purse.spent.tokens += now.tokens - before->tokens;
+	batch->purse.spent.cost += now.cost - before->cost;
+	*before = now;
+}
+
 static bool read_order(kf_order *order, kf_batch *batch, size_t index, GError **error)
 {
 	g_autoptr(json_t) line = kf_batch_parse_line(batch, index, error);
@@ -82,9 +92,14 @@ static bool read_order(kf_order *order, kf_batch *batch, size_t index, GError **
 		return false;
 	json_object_update_missing(order->inputs, (json_t *)batch->options.inputs);
 
-	if (!entry->run_id)
+	bool is_first_reading = !entry->run_id;
+	if (is_first_reading)
 		entry->run_id = make_run_id(batch, order);
 	order->earlier = kf_runs_get(batch->engine.store, entry->run_id, error);
+	if (is_first_reading && json_is_object(order->earlier)) {
+		batch->known_runs++;
+		kf_batch_count_spending(batch, index, order->earlier);
+	}
 	return order->earlier;
 }
 
@@ -92,6 +107,8 @@ bool kf_order_read(kf_order *order, kf_batch *batch, size_t index)
 {
 	g_autoptr(GError) failure = NULL;
 
+	if (batch->entries[index].has_ended)
+		return false;
 	if (!read_order(order, batch, index, &failure)) {
 		kf_batch_fail_line(batch, index, failure);
 		return false;
@@ -101,6 +118,23 @@ bool kf_order_read(kf_order *order, kf_batch *batch, size_t index)
 	batch->tally.earlier++;
 	kf_batch_end_line(batch, index, order->earlier);
 	return false;
+}
+
+bool kf_batch_survey(kf_batch *batch, GError **error)
+{
+	for (size_t index = 0; index < batch->lines->len; index++) {
+		g_auto(kf_order) order = { 0 };
+
+		if (!kf_take_turns(error))
+			return false;
+		kf_order_read(&order, batch, index);
+	}
+	if (batch->stored_runs > batch->known_runs)
+		kf_batch_note(
+			batch,
+			"%zu of its stored runs are not used: their line, patch or commit has changed",
+			batch->stored_runs - batch->known_runs);
+	return true;
 }
 
 static kf_run *start(kf_order *order, const kf_batch *batch, const char *id,

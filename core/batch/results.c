@@ -1,5 +1,6 @@
 /* Each line's one result, and handing them out in the order of the file. */
 #include "batch/internal.h"
+#include "sandbox/layer/dir.h"
 
 static json_t *new_result(const kf_batch *batch, size_t index, const char *status)
 {
@@ -11,22 +12,20 @@ static json_t *new_result(const kf_batch *batch, size_t index, const char *statu
 			 json_object_get(line, "rev"), "status", status);
 }
 
-/* While one task waits for the observer, others only add to what it will hand over. */
-static void deliver_ready(kf_batch *batch)
+void kf_batch_deliver(void *data)
 {
-	if (batch->is_delivering)
-		return;
-	batch->is_delivering = true;
-	while (batch->delivered < batch->lines->len && batch->entries[batch->delivered].result &&
-	       kf_task_check(NULL)) {
-		json_t **result = &batch->entries[batch->delivered].result;
+	kf_batch *batch = data;
 
+	for (size_t index = 0; index < batch->lines->len; index++) {
+		json_t **result = &batch->entries[index].result;
+
+		while (!*result)
+			if (!kf_waiters_wait(&batch->courier, KF_NEVER, NULL))
+				return;
 		if (!batch->observer.deliver(batch->observer.data, *result))
-			break;
+			return;
 		g_clear_pointer(result, json_decref);
-		batch->delivered++;
 	}
-	batch->is_delivering = false;
 }
 
 /* Takes RESULT. */
@@ -43,7 +42,7 @@ static void record(kf_batch *batch, size_t index, json_t *result)
 	batch->entries[index].result = result;
 	batch->entries[index].has_ended = true;
 	batch->observer.ended(batch->observer.data, result);
-	deliver_ready(batch);
+	kf_waiters_wake(&batch->courier);
 }
 
 void kf_batch_end_line(kf_batch *batch, size_t index, const json_t *run)
@@ -77,12 +76,12 @@ void kf_batch_fail_line(kf_batch *batch, size_t index, const GError *failure)
 
 void kf_batch_end_the_rest(kf_batch *batch)
 {
-	for (size_t index = batch->delivered; index < batch->lines->len && kf_task_check(NULL);
-	     index++) {
+	for (size_t index = 0; index < batch->lines->len; index++) {
 		g_auto(kf_order) order = { 0 };
 
-		if (!batch->entries[index].has_ended && kf_order_read(&order, batch, index))
+		if (!kf_take_turns(NULL) || !kf_task_check(NULL))
+			return;
+		if (kf_order_read(&order, batch, index))
 			kf_batch_end_line(batch, index, order.earlier);
 	}
-	deliver_ready(batch);
 }

@@ -1,8 +1,11 @@
 #include "batch/shard.h"
 
+#include <fcntl.h>
 #include <stdio.h>
+#include <sys/file.h>
 
 #include "base/text.h"
+#include "base/util.h"
 #include "batch/crew.h"
 #include "batch/depot.h"
 #include "batch/node.h"
@@ -16,6 +19,7 @@
 typedef struct {
 	const char *depot;
 	unsigned index;
+	int lock;
 	json_t *round;
 	kf_node_engine node;
 	kf_purse purse;
@@ -34,6 +38,7 @@ static void shard_clear(shard *self)
 	g_clear_pointer(&self->paths, g_ptr_array_unref);
 	kf_node_engine_clear(&self->node);
 	json_decref(self->round);
+	kf_close(&self->lock);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(shard, shard_clear)
 
@@ -88,7 +93,8 @@ static kf_run *take_up(shard *self, const char *path, const kf_engine *engine, G
 	return run;
 }
 
-static kf_run *open_run(void *data, size_t index, const kf_engine *engine)
+static kf_run *open_run(void *data, size_t index, const kf_engine *engine,
+			G_GNUC_UNUSED kf_turn **turn)
 {
 	shard *self = data;
 	g_autoptr(GError) error = NULL;
@@ -170,10 +176,20 @@ static bool check_index(const shard *self, GError **error)
 		       (int)count - 1, self->index);
 }
 
+/* Where the file system has no locks, it is left to the scheduler to start each shard once. */
+static bool claim(shard *self, GError **error)
+{
+	g_autofree char *path = kf_depot_shard_path(self->depot, self->index, "lock");
+
+	self->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+	return flock(self->lock, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK ||
+	       kf_fail(error, KF_ERROR_FAILED, "shard %u is running already", self->index);
+}
+
 static bool prepare(shard *self, GError **error)
 {
 	self->round = kf_depot_read_round(self->depot, error);
-	if (!self->round || !check_index(self, error))
+	if (!self->round || !check_index(self, error) || !claim(self, error))
 		return false;
 
 	g_autoptr(json_t) state = kf_depot_read_state(self->depot, self->index);
@@ -209,7 +225,7 @@ static bool work(shard *self, GError **error)
 
 bool kf_shard_work(const char *depot, unsigned index, GError **error)
 {
-	g_auto(shard) self = { .depot = depot, .index = index };
+	g_auto(shard) self = { .depot = depot, .index = index, .lock = -1 };
 	g_autoptr(GError) failure = NULL;
 
 	if (!prepare(&self, error))

@@ -9,10 +9,15 @@
 /* Paths reach it as arguments, so that a shell never reads them. */
 #define SCRIPT "#!/bin/sh\nexec \"$@\"\n"
 
-bool kf_slurm_check(GError **error)
+bool kf_slurm_check(const json_t *options, GError **error)
 {
 	g_autofree char *sbatch = g_find_program_in_path("sbatch");
 
+	kf_json_each(option, options)
+		if (g_regex_match_simple("^(-M|--clusters?\\b)", json_string_value(option), 0, 0))
+			return kf_fail(
+				error, KF_ERROR_INPUT,
+				"choose the cluster with SLURM_CLUSTERS, which squeue reads too");
 	return sbatch || kf_fail(error, KF_ERROR_INPUT,
 				 "--on slurm needs sbatch, which is not in the PATH; run it where "
 				 "you submit jobs");
@@ -72,11 +77,24 @@ static void count_task(kf_slurm_state *state, const char *word)
 		state->waiting++;
 }
 
+/* A user's own filters, such as SQUEUE_PARTITION, could hide the job. */
+static GStrv environment_for_squeue(void)
+{
+	g_auto(GStrv) names = g_listenv();
+	GStrv env = g_get_environ();
+
+	for (char **name = names; *name; name++)
+		if (g_str_has_prefix(*name, "SQUEUE_"))
+			env = g_environ_unsetenv(env, *name);
+	return env;
+}
+
 bool kf_slurm_ask(const char *name, kf_slurm_state *state, GError **error)
 {
 	const char *argv[] = { "squeue",       "--noheader",  "--array", "--all", "--me",
 			       "--states=all", "--format=%T", "--name",  name,    NULL };
-	g_autofree char *output = kf_process_output(argv, environ, error);
+	g_auto(GStrv) env = environment_for_squeue();
+	g_autofree char *output = kf_process_output(argv, env, error);
 
 	if (!output)
 		return false;
@@ -84,6 +102,7 @@ bool kf_slurm_ask(const char *name, kf_slurm_state *state, GError **error)
 	g_auto(GStrv) words = g_strsplit(output, "\n", -1);
 	*state = (kf_slurm_state){ 0 };
 	for (char **word = words; *word; word++)
-		count_task(state, g_strstrip(*word));
+		if (!g_str_has_prefix(*word, "CLUSTER:"))
+			count_task(state, g_strstrip(*word));
 	return true;
 }

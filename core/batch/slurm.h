@@ -8,8 +8,9 @@ typedef struct {
 	bool was_cancelled;
 } kf_slurm_state;
 
-bool kf_slurm_check(GError **error);
-/* Submits a task for each shard in DEPOT, and returns the job's id. OPTIONS are for sbatch. */
+/* OPTIONS are for sbatch. */
+bool kf_slurm_check(const json_t *options, GError **error);
+/* Submits a task for each shard in DEPOT, and returns the job's id. */
 char *kf_slurm_submit(const char *name, const char *depot, unsigned shards, const json_t *options,
 		      GError **error);
 /* A job that Slurm has forgotten, or never had, has no tasks. */

@@ -1,6 +1,7 @@
 #include "cli/cli.h"
 
 #include <glib-unix.h>
+#include <poll.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -95,14 +96,36 @@ bool kf_cli_parse(GOptionContext *options, char ***argv, unsigned min, unsigned 
 	return true;
 }
 
-void kf_cli_print_json(const json_t *value)
+static char *json_line(const json_t *value)
 {
-	g_autofree char *line =
+	g_autofree char *text =
 		json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15) |
 					  (isatty(STDOUT_FILENO) ? JSON_ENSURE_ASCII : 0));
 
-	puts(line);
+	return g_strconcat(text, "\n", NULL);
+}
+
+void kf_cli_print_json(const json_t *value)
+{
+	g_autofree char *line = json_line(value);
+
+	fputs(line, stdout);
 	fflush(stdout);
+}
+
+/* A pipe that is ready takes PIPE_BUF bytes without blocking. */
+bool kf_cli_print_json_in_turn(const json_t *value)
+{
+	g_autofree char *line = json_line(value);
+	struct pollfd out = { .fd = STDOUT_FILENO, .events = POLLOUT };
+
+	for (size_t at = 0, size = strlen(line); at < size; at += PIPE_BUF) {
+		if (poll(&out, 1, 0) <= 0 && !kf_wait_fd(out.fd, G_IO_OUT, KF_NEVER, NULL))
+			return false;
+		fwrite(line + at, 1, MIN(size - at, PIPE_BUF), stdout);
+		fflush(stdout);
+	}
+	return true;
 }
 
 static gboolean cancel_task(void *task)

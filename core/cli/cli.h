@@ -54,6 +54,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(kf_cli_site, kf_cli_site_clear)
 
 /* Writes VALUE to standard output as one line, in ASCII for a terminal, and flushes. */
 void kf_cli_print_json(const json_t *value);
+/* The same, but other tasks go on while the reader stalls. Fails if it is cancelled meanwhile. */
+bool kf_cli_print_json_in_turn(const json_t *value);
 
 /*
  * From here on Ctrl-C, SIGTERM and SIGHUP cancel the calling task, and with it all others, so that

@@ -77,10 +77,21 @@ void kf_budget_charge(kf_run *run, const json_t *span)
 			    json_real(kf_json_number(run->row, "cost") + spent.cost));
 }
 
+/* In a batch, the flags set the budget of all runs together. */
+static const kf_budget_knobs *knobs_of(const kf_run *run)
+{
+	static const kf_budget_knobs keys = { "budget.tokens in config.yaml",
+					      "budget.cost in config.yaml",
+					      "budget.seconds in config.yaml" };
+
+	return run->engine.purse ? &keys : &kf_budget_flags;
+}
+
 bool kf_budget_check_spending(const kf_run *run, GError **error)
 {
 	return kf_spending_check(kf_spending_of(run->row),
-				 (kf_spending){ limit(run, "tokens"), limit(run, "cost") }, error);
+				 (kf_spending){ limit(run, "tokens"), limit(run, "cost") },
+				 knobs_of(run), error);
 }
 
 static double seconds_left(const kf_run *run)
@@ -97,11 +108,12 @@ bool kf_run_is_over_budget(const kf_run *run)
 bool kf_budget_keep_time(kf_run *run, bool (*function)(void *data, GError **error), void *data,
 			 GError **error)
 {
-	return kf_budget_within(limit(run, "seconds"), seconds_left(run), function, data, error);
+	return kf_budget_within(limit(run, "seconds"), seconds_left(run), knobs_of(run)->seconds,
+				function, data, error);
 }
 
-bool kf_budget_within(double seconds, double left, bool (*function)(void *data, GError **error),
-		      void *data, GError **error)
+bool kf_budget_within(double seconds, double left, const char *knob,
+		      bool (*function)(void *data, GError **error), void *data, GError **error)
 {
 	gint64 deadline = kf_deadline_in(left);
 	g_autoptr(GError) failure = NULL;
@@ -117,6 +129,6 @@ bool kf_budget_within(double seconds, double left, bool (*function)(void *data, 
 	}
 
 	g_autofree char *budget = kf_duration_format(seconds * G_USEC_PER_SEC);
-	return kf_fail(error, KF_ERROR_PAUSED,
-		       "the budget of %s is spent; raise it with --max-time", budget);
+	return kf_fail(error, KF_ERROR_PAUSED, "the budget of %s is spent; raise it with %s",
+		       budget, knob);
 }

@@ -49,9 +49,19 @@ void kf_commons_unref(kf_commons *commons)
 	g_rc_box_release_full(commons, clear);
 }
 
+static bool await_few_sandbox_calls(kf_commons *commons, GError **error)
+{
+	while (commons->sandbox_calls >=
+	       2 * (commons->builds.capacity + commons->commands.capacity))
+		if (!kf_waiters_wait(&commons->sandbox_onlookers, KF_NEVER, error))
+			return false;
+	return true;
+}
+
 bool kf_commons_await_room(kf_commons *commons, GError **error)
 {
 	return kf_vm_pool_await_room(&commons->state, error) &&
+	       await_few_sandbox_calls(commons, error) &&
 	       kf_gate_await_short_line(&commons->builds, error) &&
 	       kf_gate_await_short_line(&commons->commands, error) &&
 	       kf_pool_await_room(commons->workers, error);

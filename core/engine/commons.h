@@ -7,12 +7,14 @@
 
 typedef struct {
 	kf_pool *workers;
-	kf_gate builds;    /* commands in a sandbox that leave a layer */
-	kf_gate commands;  /* the others */
-	kf_gate requests;  /* to models; only a batch sets a limit */
-	kf_gate downloads; /* likewise */
-	bool serves_many;  /* runs, so that a cache is worth waiting for */
-	GData *state;      /* of services: g_datalist_get_data() and its kin */
+	kf_gate builds;         /* commands in a sandbox that leave a layer */
+	kf_gate commands;       /* the others */
+	kf_gate requests;       /* to models; only a batch sets a limit */
+	kf_gate downloads;      /* likewise */
+	unsigned sandbox_calls; /* those too that wait for a layer which another is building */
+	kf_waiters sandbox_onlookers;
+	bool serves_many; /* runs, so that a cache is worth waiting for */
+	GData *state;     /* of services: g_datalist_get_data() and its kin */
 } kf_commons;
 
 kf_commons *kf_commons_new(const kf_config *config);

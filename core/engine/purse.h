@@ -20,12 +20,20 @@ typedef struct {
 kf_spending kf_spending_of(const json_t *object);
 json_t *kf_spending_json(kf_spending spending);
 
-/* Fails with KF_ERROR_PAUSED if SPENT has reached LIMIT. */
-bool kf_spending_check(kf_spending spent, kf_spending limit, GError **error);
+/* What the user raises a budget with. */
+typedef struct {
+	const char *tokens, *cost, *seconds;
+} kf_budget_knobs;
+extern const kf_budget_knobs kf_budget_flags;
+
+/* These fail with KF_ERROR_PAUSED if what is spent has reached the limit. */
+bool kf_spending_check(kf_spending spent, kf_spending limit, const kf_budget_knobs *knobs,
+		       GError **error);
+bool kf_purse_check(const kf_purse *purse, GError **error);
 
 /*
  * These two go around a request to a model. What a request costs is known only afterwards, so the
  * first waits while those under way may spend the rest.
  */
 bool kf_purse_reserve(kf_purse *purse, GError **error);
-void kf_purse_settle(kf_purse *purse, kf_spending taken);
+void kf_purse_settle(kf_purse *purse, kf_spending taken, bool was_answered);

@@ -125,12 +125,14 @@ json_t *kf_runs_get(kf_store *store, const char *id, GError **error)
 	return run && kf_runs_correct_status(store, run, error) ? g_steal_pointer(&run) : NULL;
 }
 
-json_t *kf_runs_spending(kf_store *store, const char *prefix, GError **error)
+bool kf_runs_count(kf_store *store, const char *prefix, size_t *count, GError **error)
 {
 	g_autoptr(json_t) key = json_pack("{s:s}", "prefix", prefix);
+	g_autoptr(json_t) row = kf_store_row(
+		store,
+		"SELECT count(*) AS runs FROM runs WHERE id >= :prefix AND id < :prefix || '~'",
+		key, error);
 
-	return kf_store_row(store,
-			    "SELECT total(tokens) AS tokens, total(cost) AS cost FROM runs "
-			    "WHERE id >= :prefix AND id < :prefix || '~'",
-			    key, error);
+	*count = kf_json_int(row, "runs");
+	return row;
 }

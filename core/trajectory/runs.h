@@ -18,8 +18,8 @@ json_t *kf_runs_find(kf_store *store, const char *name, GError **error);
 
 /* The run with just this id, or JSON null. */
 json_t *kf_runs_get(kf_store *store, const char *id, GError **error);
-/* The "tokens" and "cost" of all runs whose ids start with PREFIX. */
-json_t *kf_runs_spending(kf_store *store, const char *prefix, GError **error);
+/* Those whose ids start with PREFIX. */
+bool kf_runs_count(kf_store *store, const char *prefix, size_t *count, GError **error);
 
 /* What to list, as the user typed it. NULL or "" asks for nothing. */
 typedef struct {

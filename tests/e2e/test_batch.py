@@ -4,6 +4,7 @@ import signal
 import pytest
 from support.batch import (
     DOUBLING,
+    ECHO,
     TOKENS_PER_TURN,
     TURNS,
     check_doubled_once,
@@ -16,15 +17,6 @@ from support.batch import (
 from support.flows import query, wait_until, write_flow
 from support.models import QuotaSpent, Stall, StandIn, Status
 
-ECHO = """
-    name: echo
-    inputs:
-      Text: {type: string, default: none}
-      Milliseconds: {type: int, default: 0}
-    outputs: [Echo]
-    steps:
-      - action: echo
-"""
 PEEK = """
     name: peek
     outputs: [Content]
@@ -103,8 +95,9 @@ def test_only_what_has_changed_runs_again(kflow, repo):
     assert values(second, "Content")[1].startswith("three")
 
     repo.commit({"a.txt": "new\n"})
-    moved, _ = batch(kflow, PEEK, [{}], "--src", repo)
-    held, _ = batch(kflow, PEEK, [{}], "--src", repo, "--id", first[0]["run"].split(".")[0])
+    moved, log = batch(kflow, PEEK, [{}], "--src", repo)
+    held, _ = batch(kflow, PEEK, [{}], "--src", repo, "--rev", "HEAD~")
+    assert "3 of its stored runs are not used" in log
     assert values(moved, "Content")[0].startswith("new") and held == first[:1]
 
 
@@ -129,12 +122,15 @@ def test_expectations_are_checked_on_each_line(kflow):
         ('{"N": 1}'.encode("utf-16"), [], "UTF-16"),
         (b"{}", [], "needs a model"),
         (b"{}", ["--rev", "HEAD"], "not in a git repository"),
+        (b"{}", ["--src", "/"], "not in a git repository"),
+        (b"{}", ["--input", "other.json"], "M is not a known field"),
         (b"{}", ["--max-runs", "0"], "--max-runs needs a number"),
         (b"{}", ["--on", "mars"], "slurm or shards"),
     ],
 )
 def test_what_all_lines_share_is_refused_once(kflow, content, args, message):
     (kflow.cwd / "in").write_bytes(content)
+    (kflow.cwd / "other.json").write_text('{"M": 1}')
     done = kflow("batch", write_flow(kflow, DOUBLING), "in", *args, status=2)
     assert message in done.stderr and done.stdout == ""
 
@@ -157,11 +153,31 @@ def test_one_budget_holds_for_all_runs_and_all_attempts(kflow):
     assert set(questions(model).values()) == {1}
 
 
+def test_a_refusal_says_nothing_of_what_requests_cost(kflow):
+    faults = [Status(403)]
+    with StandIn(lambda talk: faults.pop() if faults else doubler(talk)) as model:
+        kflow(*doubling(kflow, model, 20), "--max-tokens", 2 * TOKENS_PER_TURN, status=3)
+    assert len(model.requests) == 3
+
+
+def test_other_lines_have_a_budget_of_their_own(kflow):
+    with StandIn(doubler) as model:
+        options = ["--model", model.spec, "--max-tokens", TURNS * TOKENS_PER_TURN]
+        for number in (1, 2):
+            batch(kflow, DOUBLING, [{"N": number}], *options)
+        piped = [
+            kflow("batch", "./flow.yaml", "-", *options, stdin=json.dumps({"N": number})).stdout
+            for number in (1, 2)
+        ]
+    assert len({json.loads(line)["run"].split(".")[0] for line in piped}) == 2
+
+
 def test_a_run_that_spends_its_own_budget_stops_no_other(kflow):
     kflow.configure(f"budget: {{tokens: {TOKENS_PER_TURN}}}")
     with StandIn(doubler) as model:
         done = kflow(*doubling(kflow, model, 3), "--max-runs", 1, status=3)
     assert [result["status"] for result in results_of(done.stdout)] == ["paused"] * 3
+    assert "raise it with budget.tokens in config.yaml" in done.stderr
 
 
 def test_a_spent_quota_starts_no_more_runs(kflow):

@@ -11,6 +11,15 @@ from support.models import Call, Turn, Usage
 TURNS = 3
 TOKENS_PER_TURN = 100
 
+ECHO = """
+    name: echo
+    inputs:
+      Text: {type: string, default: none}
+      Milliseconds: {type: int, default: 0}
+    outputs: [Echo]
+    steps:
+      - action: echo
+"""
 DOUBLING = """
     name: doubling
     inputs:

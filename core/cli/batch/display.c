@@ -14,6 +14,7 @@ struct kf_batch_display {
 	gint64 began;
 	json_t *values; /* see kf_summary_count() */
 	size_t unexpected;
+	char *first_pause;
 	guint timer;
 	bool is_live, has_live_line;
 };
@@ -64,6 +65,8 @@ static void on_ended(void *data, const json_t *result)
 			!kf_launch_meets_expectations(display->launch, outputs, place);
 	}
 	kf_summary_count(display->values, outputs);
+	if (!display->first_pause && g_str_equal(kf_json_string(result, "status"), "paused"))
+		display->first_pause = g_strconcat(place, kf_json_string(result, "error"), NULL);
 
 	if (g_str_equal(kf_json_string(result, "status"), "failed") &&
 	    kf_batch_count(display->batch).failed <= FAILURES_SHOWN) {
@@ -74,7 +77,6 @@ static void on_ended(void *data, const json_t *result)
 	}
 }
 
-/* A pager that has stopped reading must not stop the runs, whose time-outs go on. */
 static bool deliver(void *data, const json_t *result)
 {
 	kf_batch_display *display = data;
@@ -84,12 +86,9 @@ static bool deliver(void *data, const json_t *result)
 
 	if (value)
 		json_object_set_new(shown, "outputs", json_pack("{s:O}", chosen, value));
-	if (!kf_wait_fd(STDOUT_FILENO, G_IO_OUT, KF_NEVER, NULL))
-		return false;
 	if (isatty(STDOUT_FILENO))
 		clear_live_line(display);
-	kf_cli_print_json(shown);
-	return true;
+	return kf_cli_print_json_in_turn(shown);
 }
 
 kf_batch_display *kf_batch_display_new(const kf_launch *launch, const kf_batch *batch)
@@ -114,6 +113,7 @@ void kf_batch_display_free(kf_batch_display *display)
 {
 	g_clear_handle_id(&display->timer, g_source_remove);
 	json_decref(display->values);
+	g_free(display->first_pause);
 	g_free(display);
 }
 
@@ -140,6 +140,9 @@ kf_exit kf_batch_display_finish(kf_batch_display *display, const GError *error)
 	if (!display->launch->quiet && !(error && kf_error_code_of(error) == KF_ERROR_INPUT))
 		kf_summary_print(id, &tally, display->values,
 				 g_get_monotonic_time() - display->began);
+
+	if (!error && display->first_pause)
+		kf_warn("%s", display->first_pause);
 
 	kf_exit status = error ? kf_cli_fail(error) : status_of(display, &tally);
 	if (status == KF_EXIT_PAUSED || status == KF_EXIT_INTERRUPTED)

@@ -113,7 +113,7 @@ static bool ask_role(kf_scope *scope, void *data, GError **error)
 
 	bool answered = ask_with_fallback(scope, question, error);
 	if (purse)
-		kf_purse_settle(purse, kf_span_spending(scope->span));
+		kf_purse_settle(purse, kf_span_spending(scope->span), answered);
 	return answered;
 }
 

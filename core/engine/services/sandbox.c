@@ -258,6 +258,16 @@ static void tend_cache(kf_host *host, const kf_sandbox_result *result)
 		kf_layers_trim(kf_layers_limit(settings_of(host)));
 }
 
+static bool run_counted(kf_commons *commons, kf_sandbox_command *command, kf_sandbox_result *result,
+			GError **error)
+{
+	commons->sandbox_calls++;
+	bool ok = kf_sandbox_run(command, result, error);
+	commons->sandbox_calls--;
+	kf_waiters_wake(&commons->sandbox_onlookers);
+	return ok;
+}
+
 static bool serve(kf_host *host, kf_call *call, const kf_message *message, kf_message *reply,
 		  GError **error)
 {
@@ -299,7 +309,8 @@ static bool serve(kf_host *host, kf_call *call, const kf_message *message, kf_me
 		.data = &(struct context){ host, request },
 	};
 
-	if (!kf_sandbox_run(&command, &result, error) || !record(call, request, &result, error))
+	if (!run_counted(kf_host_commons(host), &command, &result, error) ||
+	    !record(call, request, &result, error))
 		return false;
 	if (result.layer && !kf_attach_command(call, request, error))
 		return false;

@@ -1,12 +1,23 @@
 """A batch that is killed at any moment gives each result once."""
 
-import os
 import random
+import socket
 import threading
 
-from support.batch import TURNS, check_doubled_once, doubler, doubling, questions, results_of
-from support.flows import query, wait_until
+from support.batch import (
+    ECHO,
+    TURNS,
+    check_doubled_once,
+    doubler,
+    doubling,
+    questions,
+    read_until,
+    results_of,
+    write_lines,
+)
+from support.flows import query, statuses, wait_until, write_flow
 from support.models import StandIn
+from support.repo import Repo
 
 LINES = 120
 AT_ONCE = 6
@@ -31,18 +42,26 @@ def test_kills_lose_nothing_but_the_requests_under_way(kflow):
 
 
 def test_a_reader_that_stalls_stalls_no_run(kflow):
-    reading, writing = os.pipe()
-    os.set_blocking(writing, False)
-    filled = os.write(writing, b"\n" * (1 << 20))
-    os.set_blocking(writing, True)
+    text = "x" * 100_000
+    lines = write_lines(kflow, [{"Text": text}] * 9)
+    with kflow.start("batch", write_flow(kflow, ECHO), lines) as process:
+        read_until(process.stderr, "9 lines")
+        wait_until(lambda: list(statuses(kflow).values()) == ["finished"] * 9)
+        results = results_of(process.communicate()[0])
+    assert [result["outputs"]["Echo"] for result in results] == [text] * 9
 
-    with StandIn(doubler) as model, kflow.start(*doubling(kflow, model, 9), stdout=writing) as run:
-        os.close(writing)
-        wait_until(lambda: len(model.requests) == 9 * TURNS)
-        with open(reading) as pipe:
-            output = pipe.read()[filled:]
-        assert run.wait() == 0
-    check_doubled_once(kflow, output, 9)
+
+def test_a_slow_download_holds_up_no_other_line(kflow):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        url = f"http://127.0.0.1:{silent.getsockname()[1]}/fix.patch"
+        lines = write_lines(kflow, [{"Patch": url, "Text": "far"}, {"Text": "near"}])
+        flow = write_flow(kflow, ECHO)
+        repo = Repo.create(kflow.cwd / "repo")
+        with kflow.start("batch", flow, lines, "--src", repo) as process:
+            wait_until(lambda: list(statuses(kflow).values()) == ["finished"], 30)
+            process.terminate()
+            process.communicate()
+    assert process.returncode == 130
 
 
 def test_runs_that_wait_for_a_model_keep_no_other_waiting(kflow):

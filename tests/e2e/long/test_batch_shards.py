@@ -75,6 +75,7 @@ def test_a_shard_and_its_batch_go_on_after_a_kill(kflow, node, stop):
             node.start("shard", folder, "--index", 0) as shard,
         ):
             wait_until(lambda: len(model.requests) == 4 * TURNS)
+            assert "running already" in node("shard", folder, "--index", 0, status=1).stderr
             if stop == signal.SIGKILL:
                 after_checkpoint()
             shard.send_signal(stop)
@@ -85,6 +86,16 @@ def test_a_shard_and_its_batch_go_on_after_a_kill(kflow, node, stop):
         node("shard", folder, "--index", 0)
         check_doubled_once(kflow, kflow(*args, "--on", "shards").stdout, 4)
     assert [key for key, count in sorted(questions(model).items()) if count > 1] == [(2, 2), (3, 2)]
+
+
+def test_a_spent_share_pauses_the_batch(kflow, node):
+    with StandIn(doubler) as model:
+        args = [*doubling(kflow, model, 3), "--max-tokens", 900]
+        with waiting(kflow, *args, tasks=2) as (process, folder):
+            for index in (0, 1):
+                node("shard", folder, "--index", index)
+            assert "a shard has paused" in process.communicate(timeout=60)[1]
+    assert process.returncode == 3
 
 
 def test_a_run_that_a_node_cannot_start_says_why(kflow, node):

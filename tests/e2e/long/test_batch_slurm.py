@@ -34,6 +34,7 @@ def cluster():
 @pytest.fixture
 def slurm(cluster, kflow, tmp_path):
     kflow.env["SLURM_CONF"] = cluster.env["SLURM_CONF"]
+    kflow.env["SQUEUE_PARTITION"] = "another"
     # A shell, or sbatch's patterns, would take this name apart.
     shared = tmp_path / "a %j $(b);'c"
     kflow.configure(f'batch: {{folder: "{shared}", node_folder: {tmp_path}/disk}}')
@@ -139,6 +140,7 @@ def test_what_sbatch_refuses_is_told(kflow, slurm):
         args = doubling(kflow, model, 1)
         done = kflow(*args, *ON_SLURM, "--sbatch=--partition=none", status=2)
         assert "nvalid partition" in done.stderr and done.stdout == ""
+        assert "SLURM_CLUSTERS" in kflow(*args, *ON_SLURM, "--sbatch=-Mfar", status=2).stderr
         assert "needs sbatch" in kflow(*args, *ON_SLURM, env={"PATH": "/none"}, status=2).stderr
         check_doubled_once(kflow, kflow(*args).stdout, 1)
 
