@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <string.h>
 
 #include "base/util.h"
 
@@ -112,4 +113,21 @@ GBytes *kf_file_read(const char *path, size_t limit, GError **error)
 		return NULL;
 	}
 	return g_string_free_to_bytes(g_steal_pointer(&content));
+}
+
+static int by_name(const void *a, const void *b)
+{
+	return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+GPtrArray *kf_folder_list(const char *folder, const char *suffix)
+{
+	g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+	GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+
+	for (const char *name; entries && (name = g_dir_read_name(entries));)
+		if (g_str_has_suffix(name, suffix))
+			g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
+	g_ptr_array_sort(paths, by_name);
+	return paths;
 }

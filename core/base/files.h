@@ -24,3 +24,6 @@ char *kf_helper_path(const char *name);
  * KF_ERROR_INPUT, also as soon as there are more than LIMIT bytes.
  */
 GBytes *kf_file_read(const char *path, size_t limit, GError **error);
+
+/* The paths in FOLDER whose names end in SUFFIX, sorted. A missing folder is an empty one. */
+GPtrArray *kf_folder_list(const char *folder, const char *suffix);

@@ -1,7 +1,5 @@
 #include "batch/depot.h"
 
-#include <string.h>
-
 #include "base/files.h"
 #include "base/process.h"
 #include "exchange/export.h"
@@ -28,21 +26,9 @@ char *kf_depot_shard_path(const char *depot, unsigned shard, const char *name)
 	return g_strdup_printf("%s/%u/%s", depot, shard, name);
 }
 
-static int by_name(const void *a, const void *b)
-{
-	return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 GPtrArray *kf_depot_list(const char *folder)
 {
-	g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
-	GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
-
-	for (const char *name; entries && (name = g_dir_read_name(entries));)
-		if (g_str_has_suffix(name, ".json"))
-			g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
-	g_ptr_array_sort(paths, by_name);
-	return paths;
+	return kf_folder_list(folder, ".json");
 }
 
 static json_t *read_note(const char *path, GError **error)

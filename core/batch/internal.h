@@ -64,8 +64,8 @@ void kf_batch_fail_line(kf_batch *batch, size_t index, const GError *failure);
 /* Ends each open line with what the store has of it. */
 void kf_batch_end_the_rest(kf_batch *batch);
 
-/* A task that hands each result to the observer, until it has had them all. */
-void kf_batch_deliver(void *batch);
+/* A task for the batch DATA: it hands each result to the observer, until that has had all. */
+void kf_batch_deliver(void *data);
 
 /* batch.c */
 void kf_batch_note(const kf_batch *batch, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -9,16 +9,6 @@
 
 static const kf_command command;
 
-static GPtrArray *list_folder(const char *folder)
-{
-	g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
-	GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
-
-	for (const char *name; entries && (name = g_dir_read_name(entries));)
-		g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
-	return paths;
-}
-
 static bool add_size(const kf_dir_entry *entry, void *total, G_GNUC_UNUSED GError **error)
 {
 	*(guint64 *)total += S_ISREG(entry->status.st_mode) ? entry->status.st_size : 0;
@@ -35,7 +25,7 @@ static guint64 empty_if_unused(const char *folder)
 		return 0;
 	kf_dir_walk(folder, add_size, &size, NULL);
 
-	g_autoptr(GPtrArray) paths = list_folder(folder);
+	g_autoptr(GPtrArray) paths = kf_folder_list(folder, "");
 	kf_each(const char, path, paths)
 		if (unlink(path) < 0)
 			kf_dir_remove(path);
@@ -45,7 +35,7 @@ static guint64 empty_if_unused(const char *folder)
 static guint64 empty_plugin_caches(void)
 {
 	g_autofree char *own = kf_home_path(KF_HOME_CACHE, "plugins");
-	g_autoptr(GPtrArray) folders = list_folder(own);
+	g_autoptr(GPtrArray) folders = kf_folder_list(own, "");
 	guint64 freed = 0;
 
 	g_ptr_array_add(folders, kf_home_path(KF_HOME_CACHE, "shared"));

@@ -26,6 +26,19 @@ struct kf_run {
 	unsigned visits;
 };
 
+/* Of the column `setup`. */
+#define KF_SETUP_VERSION 1
+
+static inline json_t *kf_run_setup(const json_t *row)
+{
+	return json_object_get(row, "setup");
+}
+
+static inline gint64 kf_run_number(const kf_run *run)
+{
+	return kf_json_int(run->row, "number");
+}
+
 typedef struct {
 	kf_run *run;
 	json_t *span; /* the row of the enclosing span, or NULL at the top */
@@ -71,9 +84,14 @@ void kf_span_set(kf_scope *scope, const char *column, json_t *value);
 kf_call_observer kf_span_observer(kf_scope *scope);
 void kf_run_note(kf_run *run, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* run.c, for session.c. A run without its flow's sources cannot be run again. */
+/* run.c, for session.c and resume.c. A run without its flow's sources cannot be run again. */
 kf_run *kf_run_new(const kf_engine *engine, kf_flow *flow);
-/* Stores and locks it. */
+/* Checks inputs, models and budget, and puts them into the run's setup. */
+bool kf_run_prepare(kf_run *run, const json_t *inputs, const kf_run_options *options,
+		    GError **error);
+/* Stores and locks it, in the caller's transaction. */
+bool kf_run_add(kf_run *run, const char *id, GError **error);
+/* The same in one of its own. */
 bool kf_run_store(kf_run *run, const char *id, GError **error);
 /* Opens the workspace before a tool asks for it, where that is of use. */
 bool kf_run_open_workspace(kf_run *run, GError **error);

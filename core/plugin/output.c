@@ -39,7 +39,7 @@ static void take(kf_output *output, const char *bytes, size_t size)
 	}
 }
 
-void kf_output_drain(kf_output *output)
+static void drain(kf_output *output)
 {
 	static char chunk[PIPE_CAPACITY];
 	ssize_t count = output->watch ? read(output->fd, chunk, sizeof(chunk)) : -1;
@@ -52,7 +52,7 @@ void kf_output_drain(kf_output *output)
 
 static gboolean on_readable(G_GNUC_UNUSED int fd, G_GNUC_UNUSED GIOCondition events, void *output)
 {
-	kf_output_drain(output);
+	drain(output);
 	return G_SOURCE_CONTINUE;
 }
 
@@ -78,7 +78,7 @@ void kf_output_free(kf_output *output)
 	if (!output)
 		return;
 	if (output->echo)
-		kf_output_drain(output);
+		drain(output);
 	g_clear_handle_id(&output->watch, g_source_remove);
 	kf_close(&output->fd);
 	g_string_free(output->tail, TRUE);
@@ -98,6 +98,6 @@ bool kf_output_overflowed(const kf_output *output)
 
 char *kf_output_tail(kf_output *output)
 {
-	kf_output_drain(output);
+	drain(output);
 	return g_strchomp(printable(output->tail->str, output->tail->len));
 }

@@ -13,8 +13,6 @@ void kf_output_free(kf_output *output);
 
 /* Forgets what has been printed. */
 void kf_output_reset(kf_output *output);
-/* Takes in what waits in the pipe. The event loop does so too. */
-void kf_output_drain(kf_output *output);
 /* Whether more than KF_OUTPUT_LIMIT came since the last reset. Nothing is read after that. */
 bool kf_output_overflowed(const kf_output *output);
 /* The last lines, safe to print. */

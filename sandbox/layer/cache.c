@@ -8,12 +8,8 @@
 static GPtrArray *list_folder(const char *name)
 {
 	g_autofree char *path = kf_home_path(KF_HOME_CACHE, name);
-	g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
-	GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
 
-	for (const char *entry; folder && (entry = g_dir_read_name(folder));)
-		g_ptr_array_add(paths, g_build_filename(path, entry, NULL));
-	return paths;
+	return kf_folder_list(path, "");
 }
 
 static json_t *describe(const char *folder)

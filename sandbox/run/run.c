@@ -122,11 +122,43 @@ static GStrv arguments(const json_t *request)
 	return g_strv_builder_end(argv);
 }
 
+static bool run_job(kf_sandbox_command *command, const GArray *mounts, const char *scratch,
+		    kf_sandbox_result *result, GError **error)
+{
+	g_auto(GStrv) argv = arguments(command->request);
+	g_auto(GStrv) env = environment(command);
+	kf_output output = { .text = g_string_new(NULL), .progress = &command->progress };
+	kf_sandbox_job job = {
+		.argv = (const char *const *)argv,
+		.env = (const char *const *)env,
+		.folder = kf_json_string(command->request, "Folder"),
+		.mounts = (kf_sandbox_mount *)mounts->data,
+		.mount_count = mounts->len,
+		.shared = (const char *const *)command->system->shared,
+		.hidden = (const char *const *)command->system->hidden,
+		.scratch = scratch,
+		.cpus = command->jobs,
+		.output = kf_output_add,
+		.data = &output,
+	};
+	g_autoptr(GError) failure = NULL;
+
+	kf_progress_is_due(&command->progress); /* starts its clock */
+	command->execute(command->data, &job, &result->status, &result->kind, &failure);
+	result->output = kf_output_finish(&output);
+	result->timed_out = failure && kf_error_code_of(failure) == KF_ERROR_TIMEOUT;
+	if (result->timed_out)
+		result->status = TIMED_OUT_STATUS;
+	if (failure && !result->timed_out) {
+		g_propagate_error(error, g_steal_pointer(&failure));
+		return false;
+	}
+	return true;
+}
+
 static bool execute(kf_sandbox_command *command, kf_sandbox_result *result, GError **error)
 {
 	const kf_layer *draft = result->layer;
-	g_auto(GStrv) argv = arguments(command->request);
-	g_auto(GStrv) env = environment(command);
 	g_auto(GStrv) sources = kf_layer_stack(draft, "src");
 	g_auto(GStrv) outputs = kf_layer_stack(draft, "out");
 	g_autofree char *inputs = kf_layer_path(draft, "scratch/in");
@@ -156,32 +188,8 @@ static bool execute(kf_sandbox_command *command, kf_sandbox_result *result, GErr
 	kf_each(kf_sandbox_mount, mount, history)
 		g_array_append_vals(mounts, mount, 1);
 
-	kf_output output = { .text = g_string_new(NULL), .progress = &command->progress };
-	kf_sandbox_job job = {
-		.argv = (const char *const *)argv,
-		.env = (const char *const *)env,
-		.folder = kf_json_string(request, "Folder"),
-		.mounts = (kf_sandbox_mount *)mounts->data,
-		.mount_count = mounts->len,
-		.shared = (const char *const *)command->system->shared,
-		.hidden = (const char *const *)command->system->hidden,
-		.scratch = scratch,
-		.cpus = command->jobs,
-		.output = kf_output_add,
-		.data = &output,
-	};
-	g_autoptr(GError) failure = NULL;
-
-	kf_progress_is_due(&command->progress); /* starts its clock */
-	command->execute(command->data, &job, &result->status, &result->kind, &failure);
-	result->output = kf_output_finish(&output);
-	result->timed_out = failure && kf_error_code_of(failure) == KF_ERROR_TIMEOUT;
-	if (result->timed_out)
-		result->status = TIMED_OUT_STATUS;
-	if (failure && !result->timed_out) {
-		g_propagate_error(error, g_steal_pointer(&failure));
+	if (!run_job(command, mounts, scratch, result, error))
 		return false;
-	}
 	if (result->status != 0 || !kf_json_bool(request, "TakeEdits"))
 		return true;
 	return (result->edited = kf_edits_take(command->workspace, edits, error)) != NULL;

@@ -15,7 +15,6 @@ OF_KERNELS = re.compile(
 )
 # The formats that the page owns up to.
 EXCEPTIONS = {
-    "core/engine/services/by-hand.c",
     "core/workspace/patch/remote.c",
     "core/cli/import.c",
     "core/viewer/web/console.js",

@@ -59,8 +59,11 @@ bool kf_launch_parse(kf_launch *launch, GOptionContext *options, GOptionContext 
 		print_help(options, launch->loaded);
 		exit(KF_EXIT_OK);
 	}
+
+	bool has_flags_first = !name && (*argv)[1];
 	if (!kf_cli_parse(options, argv, operands, name ? operands : 0, error))
-		return name ? false : kf_fail_in(error, "name the flow first, and then its inputs");
+		return has_flags_first &&
+		       kf_fail_in(error, "name the flow first, and then its inputs");
 	return (!launch->input_file ||
 		kf_inputs_read_file(launch->input_file, launch->inputs, error)) &&
 	       kf_launch_check_outputs(launch, launch->loaded, error);

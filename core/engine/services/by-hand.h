@@ -1,10 +1,8 @@
-/* Shell scripts with which a person can do what a sandbox or a VM did. kflow never runs them. */
+/* Gives a call's span a script with which a person can repeat its work. */
 #pragma once
 
 #include "engine/host.h"
-#include "sandbox/vm/vm.h"
+#include "sandbox/by-hand/script.h"
 
-/* REQUEST is one that the service has checked and served. */
-bool kf_attach_command(kf_call *call, const json_t *request, GError **error);
-bool kf_attach_qemu(kf_call *call, const json_t *request, const kf_vm_client *client,
-		    GError **error);
+/* Takes SCRIPT, which may be NULL. */
+bool kf_attach_script(kf_call *call, const char *stem, GString *script, GError **error);

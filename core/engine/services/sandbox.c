@@ -312,7 +312,8 @@ static bool serve(kf_host *host, kf_call *call, const kf_message *message, kf_me
 	if (!run_counted(kf_host_commons(host), &command, &result, error) ||
 	    !record(call, request, &result, error))
 		return false;
-	if (result.layer && !kf_attach_command(call, request, error))
+	if (result.layer &&
+	    !kf_attach_script(call, "command", kf_script_for_command(request), error))
 		return false;
 	tend_cache(host, &result);
 	return (reply->json = describe(request, &result, error)) != NULL;

@@ -95,8 +95,10 @@ static bool serve(kf_host *host, kf_call *call, const kf_message *request, kf_me
 		return false;
 	if (call->observer.sandbox)
 		call->observer.sandbox(call->observer.data, kf_json_string(reply->json, "Sandbox"));
-	return !call->observer.attach || (attach_console(host, call, reply->json, error) &&
-					  kf_attach_qemu(call, request->json, &client, error));
+	if (!call->observer.attach)
+		return true;
+	return attach_console(host, call, reply->json, error) &&
+	       kf_attach_script(call, "qemu", kf_script_for_vm(request->json, &client), error);
 }
 
 static const kf_service service = { .name = "vm", .need = KFLOW_NEEDS_SANDBOX, .serve = serve };

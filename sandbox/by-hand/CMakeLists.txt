@@ -1,0 +1,1 @@
+kf_library(kf_by_hand kf_vm)
