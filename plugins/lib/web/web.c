@@ -234,32 +234,3 @@ kf_page *kf_web_get(kf_web *web, const char *url, GError **error)
 {
 	return kf_web_send(web, json_pack("{s:o}", "Url", kflow_text(url, strlen(url))), error);
 }
-
-char *kf_url_resolve(const char *base, const char *link)
-{
-	g_autofree char *plain = kf_pattern_replace("&amp;", link, "&");
-
-	return *link ? g_uri_resolve_relative(base, plain,
-					      G_URI_FLAGS_ENCODED | G_URI_FLAGS_PARSE_RELAXED, NULL)
-		     : NULL;
-}
-
-char *kf_url_parameter(const char *url, const char *name)
-{
-	const char *query = strchr(url, '?');
-	GUriParamsIter each;
-
-	if (!query)
-		return NULL;
-	g_uri_params_iter_init(&each, query + 1, strcspn(query + 1, "#"), "&;",
-			       G_URI_PARAMS_WWW_FORM);
-	for (;;) {
-		g_autofree char *key = NULL;
-		g_autofree char *value = NULL;
-
-		if (!g_uri_params_iter_next(&each, &key, &value, NULL))
-			return NULL;
-		if (g_str_equal(key, name))
-			return g_steal_pointer(&value);
-	}
-}

@@ -1,0 +1,1 @@
+kf_unit_tests(kf_web)
