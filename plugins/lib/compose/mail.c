@@ -39,7 +39,8 @@ void kf_compose_begin(GString *mbox, const char *from, const char *tags, const c
 {
 	start_gmime();
 
-	g_autofree char *encoded = g_mime_utils_header_encode_text(NULL, subject, "UTF-8");
+	g_autofree char *line = kf_pattern_replace("[\\r\\n]+", subject, " ");
+	g_autofree char *encoded = g_mime_utils_header_encode_text(NULL, line, "UTF-8");
 	g_string_append_printf(mbox,
 			       "From %040d Mon Sep 17 00:00:00 2001\n"
 			       "From: %s\n"

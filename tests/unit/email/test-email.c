@@ -44,6 +44,18 @@ static void test_replies(void)
 	}
 }
 
+static void test_pasted_subject(void)
+{
+	g_autoptr(kf_email) email = kf_email_compose(&(kf_email_fields){
+		.id = "a@b",
+		.from = "Some One <a@b>",
+		.subject = "Re: t",
+		.text = "Subject: [PATCH] one\rBcc: two\n\tthree\n\nSigned-off-by: Some One <a@b>\n"
+			"---\n--- a/x\n+++ b/x\n@@ -1 +1 @@\n-a\n+b\n" });
+
+	g_assert_cmpstr(email->title, ==, "one Bcc: two three");
+}
+
 static void append_lines(GString *text, GRand *dice, const char *const *lines, int count)
 {
 	for (int left = g_rand_int_range(dice, 0, 12); left; left--)
@@ -130,6 +142,7 @@ int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
 	g_test_add_func("/email/replies", test_replies);
+	g_test_add_func("/email/pasted-subject", test_pasted_subject);
 	g_test_add_func("/email/mailbox", test_mailbox);
 	g_test_add_func("/email/split", test_split);
 	return g_test_run();
