@@ -24,9 +24,11 @@ prepare() {
 }
 
 # The time-out is of wall time, so it must allow for a busy machine.
+# GLib ends with SIGTRAP, and the input is saved only if ASan handles that.
 fuzz() {
 	cd "$out/$1"
 	G_SLICE=always-malloc G_DEBUG=fatal-criticals UBSAN_OPTIONS=print_stacktrace=1 \
+		ASAN_OPTIONS=handle_sigtrap=1 \
 		command time --quiet -o time -f '%e %U %S %x' ./fuzzer -max_total_time="$seconds" \
 		-max_len=16384 -timeout=300 -dict=words -artifact_prefix=findings/ \
 		-print_final_stats=1 corpus seeds >log 2>&1 || true
