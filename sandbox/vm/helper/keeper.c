@@ -5,9 +5,13 @@
 #include <sys/wait.h>
 
 #include "sandbox/vm/helper/helper.h"
+#include "sandbox/vm/pool.h"
 
 /* A socket's path has 107 bytes, and libvirt's own take up to 70 of them. */
 #define TEMPORARY_PARENT_LIMIT 20
+
+#define LOCK_TRIES 200
+#define LOCK_PAUSE_US 10000
 
 /* libvirt detaches QEMU, which makes it a child of the nearest subreaper. */
 static void kill_descendants(void)
@@ -60,6 +64,19 @@ static kf_scratch *make_temporary_folder(GError **error)
 	return kf_scratch_new(strlen(parent) <= TEMPORARY_PARENT_LIMIT ? parent : "/tmp", error);
 }
 
+/*
+ * A killed kflow holds its lock until its last thread is gone, which can be after we hear of it.
+ * One that lives ends us when the channel closes.
+ */
+static void remove_once_abandoned(const char *session)
+{
+	for (int tries = 0; tries < LOCK_TRIES && access(session, F_OK) == 0; tries++) {
+		if (tries)
+			g_usleep(LOCK_PAUSE_US);
+		kf_scratch_remove_if_abandoned(session);
+	}
+}
+
 kf_scratch *kf_keeper_start(const char *session, GError **error)
 {
 	pid_t keeper = getpid();
@@ -88,6 +105,7 @@ kf_scratch *kf_keeper_start(const char *session, GError **error)
 		await_end(&signals, worker);
 	kill_descendants();
 	kf_scratch_free(temporary);
-	kf_scratch_remove_if_abandoned(session);
+	close(KF_VM_CHANNEL);
+	remove_once_abandoned(session);
 	_exit(0);
 }
