@@ -36,7 +36,7 @@ static char *decode_header(const char *value)
 	g_autofree char *decoded = is_plain ? g_strdup(raw) : kf_decode_header(raw);
 	g_autofree char *text = g_utf8_make_valid(decoded, -1);
 
-	return g_strstrip(kf_pattern_replace("[\\x01-\\x20]{2,}|[\\x01-\\x1f]", text, " "));
+	return g_strstrip(kf_text_one_line(text));
 }
 
 static char *read_id(const char *value)

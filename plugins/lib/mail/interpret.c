@@ -122,7 +122,7 @@ static char *find_subject(const kf_email *email)
 	    is_signed_off(email) && !strstr(email->body, "#syz"))
 		inner = kf_pattern_extract("(?m)^Subject: (\\[.*PATCH.*+(?:\\n[ \\t]\\S.*)?)",
 					   email->body);
-	return inner ? kf_pattern_replace("[\\x01-\\x20]+", inner, " ") : g_strdup(email->subject);
+	return inner ? kf_text_one_line(inner) : g_strdup(email->subject);
 }
 
 static char *find_author(const kf_email *email)

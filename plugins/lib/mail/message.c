@@ -72,3 +72,8 @@ bool kf_same_title(const char *a, const char *b)
 
 	return *first && g_str_equal(first, second);
 }
+
+char *kf_text_one_line(const char *text)
+{
+	return kf_pattern_replace("[\\x01-\\x20]{2,}|[\\x01-\\x1f]", text, " ");
+}

@@ -8,6 +8,9 @@ void kf_text_split(const char *text, GString *prose, GString *diff);
 /* A list (words.h) of the files that a diff changes. */
 char *kf_text_files(const char *diff);
 
+/* TEXT with one space for each run of spaces and control characters, as a header's value has. */
+char *kf_text_one_line(const char *text);
+
 /* What the sender wrote: no quotes, "X wrote:" lines, signature or list footer. */
 char *kf_text_own_words(const char *body);
 /* Whether own words are only tags, greetings, thanks and approval. NAME is the sender's. */
