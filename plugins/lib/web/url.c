@@ -6,7 +6,7 @@ char *kf_url_resolve(const char *base, const char *link)
 	const GUriFlags flags = G_URI_FLAGS_ENCODED | G_URI_FLAGS_PARSE_RELAXED;
 	g_autofree char *plain = kf_pattern_replace("&amp;", link, "&");
 	g_autoptr(GUri) page = g_uri_parse(base, flags, NULL);
-	g_autoptr(GUri) url = *link ? g_uri_parse_relative(page, plain, flags, NULL) : NULL;
+	g_autoptr(GUri) url = page && *link ? g_uri_parse_relative(page, plain, flags, NULL) : NULL;
 
 	if (!url || !g_uri_get_host(url))
 		return NULL;

@@ -9,6 +9,7 @@ static void test_resolve(void)
 		{ "https://a/b/c", "", NULL },
 		{ "https://a/b/c", "//d;e", NULL },
 		{ "https://a/b/c", "mailto:d@example.org", NULL },
+		{ "no url", "https://a/b", NULL },
 		{ "a:b", "..//c", NULL },
 	};
 
